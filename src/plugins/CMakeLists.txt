@@ -1,0 +1,5 @@
+file(GLOB plugins CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(plugin IN LISTS plugins)
+  cmake_path(GET plugin PARENT_PATH directory)
+  add_subdirectory(${directory})
+endforeach()
