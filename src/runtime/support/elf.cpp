@@ -11,8 +11,8 @@ ElfFile openElf(std::span<const std::byte> bytes) {
     fail(Error::Kind::Unavailable, "a device image is not a 64-bit little-endian ELF file");
 
   ElfFile file = unwrap(ElfFile::create(contents));
-  for (const auto &segment : unwrap(file.program_headers())) unwrap(file.getSegmentContents(segment));
-  unwrap(file.sections());
+  for (const auto &segment : unwrap(file.program_headers())) (void)unwrap(file.getSegmentContents(segment));
+  (void)unwrap(file.sections());
   return file;
 }
 
