@@ -14,7 +14,8 @@ target_link_options(ferry_llvm INTERFACE LINKER:--gc-sections LINKER:--as-needed
 
 # Of these two, only the headers are used.
 add_library(ferry_headers INTERFACE)
-target_include_directories(ferry_headers INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src/runtime)
+target_include_directories(ferry_headers INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src/runtime ${PROJECT_SOURCE_DIR}/src/plugins)
 target_include_directories(ferry_headers SYSTEM INTERFACE
   $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>
   $<TARGET_PROPERTY:absl::btree,INTERFACE_INCLUDE_DIRECTORIES>)

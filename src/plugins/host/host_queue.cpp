@@ -1,0 +1,67 @@
+#include "host/host_queue.h"
+
+#include "host/function_kernel.h"
+
+#include <cstring>
+
+namespace ferry::host {
+namespace {
+
+struct Rows {
+  std::byte *first;
+  std::size_t pitch;
+};
+
+// With a constant `Bytes`, a row is one load and one store, and the processor overlaps the cache misses of many.
+template <class Bytes> void copyRows(Rows to, Rows from, std::size_t rows, Bytes bytes) {
+  for (std::size_t row = 0; row < rows; ++row)
+    std::memmove(to.first + row * to.pitch, from.first + row * from.pitch, bytes);
+}
+
+template <std::size_t Count> constexpr std::integral_constant<std::size_t, Count> constant;
+
+class HostQueue final : public plugin::Queue {
+public:
+  void copy(const plugin::CopyBatch &batch) override {
+    const bool toDevice = batch.direction == plugin::Direction::ToDevice;
+    for (const auto &[host, device, bytes] : batch.copies)
+      std::memmove(toDevice ? device.pointer() : host.pointer(), toDevice ? host.pointer() : device.pointer(), bytes);
+  }
+
+  void copy2D(plugin::Direction direction, const plugin::Copy2D &copy) override {
+    Rows to{static_cast<std::byte *>(copy.firstRow.device.pointer()), copy.devicePitch};
+    Rows from{static_cast<std::byte *>(copy.firstRow.host.pointer()), copy.hostPitch};
+    if (direction == plugin::Direction::ToHost) std::swap(to, from);
+    switch (copy.firstRow.bytes) {
+    case 1: return copyRows(to, from, copy.rows, constant<1>);
+    case 2: return copyRows(to, from, copy.rows, constant<2>);
+    case 4: return copyRows(to, from, copy.rows, constant<4>);
+    case 8: return copyRows(to, from, copy.rows, constant<8>);
+    case 16: return copyRows(to, from, copy.rows, constant<16>);
+    default: return copyRows(to, from, copy.rows, copy.firstRow.bytes);
+    }
+  }
+
+  bool copyFromDevice(DeviceAddress to, plugin::Device & /*source*/, DeviceAddress from, std::size_t bytes) override {
+    std::memmove(to.pointer(), from.pointer(), bytes);
+    return true;
+  }
+
+  void fill(DeviceRange range, std::byte value) override {
+    std::memset(range.begin.pointer(), std::to_integer<int>(value), range.size());
+  }
+
+  void launch(const plugin::Launch &launch) override {
+    static_cast<const FunctionKernel *>(launch.kernel)->call(launch.arguments);
+  }
+
+  void wait() override {}
+  bool drained() override { return true; }
+  void *nativeHandle() override { return this; }
+};
+
+} // namespace
+
+std::unique_ptr<plugin::Queue> createQueue() { return std::make_unique<HostQueue>(); }
+
+} // namespace ferry::host
