@@ -1,0 +1,94 @@
+#pragma once
+
+#include "mapping/entry.h"
+
+#include <absl/container/btree_map.h>
+
+#include <array>
+#include <memory>
+#include <vector>
+
+namespace ferry {
+
+// Owns a device's entries and finds them by host address. Their ranges are not empty and do not overlap.
+// An entry keeps its address until it is erased.
+//
+// Most entries live for one construct, so the newest few stay in a plain array and never reach the tree.
+class EntryIndex {
+public:
+  EntryIndex() { hints_.fill(&nothing_); }
+  EntryIndex(const EntryIndex &) = delete;
+
+  // Some entry that overlaps the range, which is not empty.
+  Entry *findOverlap(HostRange range) {
+    Entry *&hint = hintFor(range.begin);
+    if (hint->host.contains(range.begin)) return hint;
+    Entry *found = search(range);
+    if (found) hint = found;
+    return found;
+  }
+  Entry *find(HostAddress address) { return findOverlap(HostRange::of(address, 1)); }
+  // The lowest entry that overlaps the range.
+  Entry *findFirst(HostRange range);
+  // The entry that a pointer with this value leads to: the one that holds the address, or else a neighbour
+  // that has it between its base and its range.
+  Entry *findPointee(HostAddress address) {
+    Entry *entry = find(address);
+    return entry || !address ? entry : findByBase(address);
+  }
+
+  // The range must overlap no entry.
+  Entry &insert(HostRange range) {
+    if (youngCount_ == young_.size()) [[unlikely]]
+      promoteYoung();
+    if (!spare_) [[unlikely]]
+      addChunk();
+    Entry &entry = *spare_;
+    spare_ = static_cast<Entry *>(entry.base.pointer());
+    entry = Entry{.host = range};
+    young_[youngCount_++] = {range, &entry};
+    return *(hintFor(range.begin) = &entry);
+  }
+  void erase(Entry &entry) noexcept;
+
+  std::size_t size() const { return youngCount_ + tree_.size(); }
+  // In the order of their addresses.
+  std::vector<Entry *> all() const;
+
+private:
+  static constexpr std::size_t hintBits = 8, chunkEntries = 128, entriesAlwaysKept = 1 << 16;
+
+  struct Young {
+    HostRange range;
+    Entry *entry;
+  };
+
+  Entry *&hintFor(HostAddress address) { return hints_[address.bits() * 0x9E3779B97F4A7C15 >> (64 - hintBits)]; }
+
+  Entry *search(HostRange range) {
+    for (std::size_t index = youngCount_; index-- > 0;)
+      if (young_[index].range.overlaps(range)) return young_[index].entry;
+    return treeExtent_.overlaps(range) ? searchTree(range) : nullptr;
+  }
+  Entry *searchTree(HostRange range);
+  Entry *findByBase(HostAddress address);
+  void promoteYoung();
+  void addChunk();
+  void makeSpare(Entry &entry) noexcept;
+  void shrink() noexcept;
+
+  std::size_t youngCount_ = 0;
+  std::array<Young, 16> young_;
+  // By the end of the range. No entry of the tree lies outside `treeExtent_`.
+  absl::btree_map<std::uintptr_t, Entry *> tree_;
+  HostRange treeExtent_;
+
+  // A hint may be stale. That is safe because an erased entry stays allocated, with an empty range.
+  std::array<Entry *, 1 << hintBits> hints_;
+  Entry nothing_;
+
+  std::vector<std::unique_ptr<Entry[]>> chunks_;
+  Entry *spare_ = nullptr; // linked through `base`
+};
+
+} // namespace ferry

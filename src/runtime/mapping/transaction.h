@@ -1,0 +1,124 @@
+#pragma once
+
+#include "device/transfer_plan.h"
+#include "mapping/data_environment.h"
+#include "mapping/map_list.h"
+
+namespace ferry {
+
+// The mapping rules: what one construct does to the table, and which bytes that moves.
+// Every method is called under the device's lock, and none waits for anything.
+class Transaction {
+public:
+  Transaction(const Construct &construct, MapList &list) : construct_(construct), list_(list) {}
+
+  void reset(DataEnvironment &environment, bool observed) {
+    environment_ = &environment;
+    observed_ = observed;
+    claims_.clear();
+    plan_.reset(observed);
+  }
+
+  // The decisions. Each returns false, having changed nothing, if it needs an entry that is unsettled.
+  // Otherwise `plan()` holds its transfers, and `commit` or `rollBack` must follow.
+  bool enter(); // also the start of a region
+  bool exit();
+  bool update();
+  bool leaveRegion();
+
+  // While a region's own entries are guarded no other construct can come to hold them, so their way back
+  // can be planned before the kernel has run.
+  void planCopyOutEarly(bool guarded);
+  bool madeEntries() const { return madeEntries_; }
+
+  TransferPlan &plan() { return plan_; }
+
+  // Before the lock is let go with transfers outstanding: `guard` makes other constructs wait for the entries
+  // that are not as they will be, and `keepStorage` keeps all storage of the construct from being reused.
+  void guard() noexcept;
+  void keepStorage();
+
+  void commit() noexcept;
+  void rollBack() noexcept;
+
+  bool keepsStorage() const { return !keptBlocks_.empty() || privatesLive_; }
+  // Frees the private items and ends `keepStorage`.
+  void releaseStorage() noexcept;
+
+private:
+  // The construct's one hold on an entry, however many of its items fall inside it.
+  struct Claim {
+    Entry *entry;
+    // On entry, the alignment that a new entry needs; on exit, the references that were dropped.
+    std::uint32_t amount = 0;
+    // The flags of its items, apart from those that only look it up.
+    MapFlags flags;
+    bool counts : 1 = false, made : 1 = false, ends : 1 = false;
+    bool attaches : 1 = false, guarded : 1 = false, copiedOut : 1 = false;
+  };
+  enum class References : std::uint8_t { Untouched, Taken, Dropped };
+  using Direction = plugin::Direction;
+
+  // transaction.cpp
+  Claim *findClaim(const Entry &entry) {
+    return entry.claim < claims_.size() && claims_[entry.claim].entry == &entry ? &claims_[entry.claim] : nullptr;
+  }
+  Claim &claim(Entry &entry) {
+    if (Claim *existing = findClaim(entry)) return *existing;
+    entry.claim = static_cast<std::uint32_t>(claims_.size());
+    return claims_.emplace_back(Claim{&entry});
+  }
+  void assign(MapItem &item, Entry &entry);
+  Entry *resolve(const MapItem &item);
+  void noteAbsent(MapItem &item);
+  void planCopy(Direction direction, const Entry &entry, HostRange range, Name name);
+  void announce(const Claim &claim, observe::EntryChanged::Change change) const;
+  bool isRegion() const { return construct_.kind == Construct::Kind::Region; }
+  EntryIndex &index() const { return environment_->index_; }
+  bool retreat() noexcept;
+
+  // transaction_enter.cpp
+  bool claimOrMake(MapItem &item);
+  bool claimIfPresent(MapItem &item);
+  Entry &make(const MapItem &item, HostRange range);
+  bool widen(MapItem &item);
+  void renumberClaims();
+  void takeReferences();
+  void planCopyIn();
+
+  // transaction_storage.cpp
+  void allocateStorage();
+  void releasePrivates() noexcept;
+
+  // transaction_pointers.cpp
+  bool linksAreSettled();
+  void attachPointers();
+  void attach(const PointerLink &link);
+  void detachPointers();
+  void writePointer(const PointerLink &link, DeviceAddress location, std::uintptr_t value);
+  void forgetDetached() noexcept;
+  void doubtAttachments() noexcept;
+
+  // transaction_exit.cpp
+  bool claimEveryPart(const MapItem &item);
+  void dropReference(Claim &claim) noexcept;
+  void dropReferences() noexcept;
+  void planCopyOut();
+  bool planUpdate(MapItem &item);
+  bool planUpdate(const StridedItem &item);
+
+  const Construct &construct_;
+  MapList &list_;
+  DataEnvironment *environment_ = nullptr;
+  References references_ = References::Untouched;
+  bool observed_ = false, madeEntries_ = false, widened_ = false, privatesLive_ = false;
+  bool linksChanged_ = false, copiedAlways_ = false;
+
+  std::vector<Claim> claims_;
+  TransferPlan plan_;
+  std::vector<Block *> keptBlocks_;
+  // The sources of the copies that write pointers. It never grows while one is outstanding.
+  std::vector<std::uintptr_t> pointerValues_;
+};
+
+} // namespace ferry

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "observe/construct.h"
+
+namespace ferry {
+
+// Both are for a catch block at an entry point, and report the exception that it is handling.
+void reportCurrentException(const Construct &construct) noexcept;
+// Also tells the listeners, flushes the program's output and aborts.
+[[noreturn]] void abortOnCurrentException(const Construct &construct) noexcept;
+
+} // namespace ferry
