@@ -1,0 +1,96 @@
+#include "tool/flags.h"
+
+#include "support/environment.h"
+#include "support/fail.h"
+#include "support/report.h"
+#include "tool/compiler.h"
+#include "tool/installation.h"
+#include "tool/shell.h"
+
+#include <fstream>
+#include <optional>
+#include <unistd.h>
+#include <vector>
+
+namespace ferry::tool {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+Words operator+(Words first, const Words &second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+Words findRuntime() {
+  const std::string directory = runtimeDirectory();
+  return {"-L" + directory, "-Xlinker", "-rpath", "-Xlinker", directory};
+}
+
+Words cpuDevice() { return {"-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu"}; }
+
+Words clangFlags(int release) {
+  Words flags = cpuDevice();
+  // Debian installs omp.h for one release at a time. A compiler's own comes first.
+  if (!fs::path(FERRY_OMP_HEADER_DIR).string().ends_with(fmt::format("/{}/include", release)) &&
+      fs::exists(FERRY_OMP_HEADER_DIR))
+    flags = flags + Words{"-idirafter", FERRY_OMP_HEADER_DIR};
+  // Up to 20, Clang links the GPUs' device runtime even for the CPU.
+  if (release <= 20) flags.emplace_back("-nogpulib");
+  // The same flags then serve for compiling alone.
+  return flags + Words{"--start-no-unused-arguments"} + findRuntime() + Words{"--end-no-unused-arguments"};
+}
+
+Words flangFlags() { return cpuDevice() + findRuntime(); }
+
+Words gccFlags() { return Words{"-fopenacc", "-foffload=disable"} + findRuntime() + Words{"-lferry"}; }
+
+Words buildFlags(const Compiler &compiler) {
+  switch (compiler.family) {
+  case Compiler::Family::Clang: return clangFlags(compiler.release);
+  case Compiler::Family::Flang: return flangFlags();
+  case Compiler::Family::Gcc: return gccFlags();
+  }
+  return {};
+}
+
+Words checkFlags(const Compiler &) { fail(Error::Kind::Unavailable, "this build cannot instrument programs"); }
+
+// A shell splits the result of $(ferry flags ...) at every blank, quoted or not. Compilers read quotes in a file.
+std::optional<std::string> asResponseFile(const std::string &line) {
+  const auto home = environment::text("HOME");
+  auto cache = environment::text("XDG_CACHE_HOME");
+  if (!cache && home) cache = *home + "/.cache";
+  if (!cache || !isPlainWord(*cache)) return std::nullopt;
+
+  const fs::path file = fs::absolute(*cache) / fmt::format("ferry/flags-{:016x}", std::hash<std::string>()(line));
+  const fs::path draft = fmt::format("{}.{}", file.string(), getpid());
+  std::error_code error;
+  create_directories(file.parent_path(), error);
+  if (!(std::ofstream(draft) << line << '\n' << std::flush)) return std::nullopt;
+  rename(draft, file); // a parallel build may be reading it
+  return '@' + file.string();
+}
+
+} // namespace
+
+void printFlags(const FlagsOptions &options) {
+  const Compiler compiler = Compiler::identify(options.compiler);
+  Words flags = buildFlags(compiler);
+  if (options.check) flags = flags + checkFlags(compiler);
+
+  std::string line;
+  for (const std::string &flag : flags) line += (line.empty() ? "" : " ") + quoteWord(flag);
+  if (!std::ranges::all_of(flags, isPlainWord)) {
+    if (const auto file = asResponseFile(line))
+      line = *file;
+    else
+      report(Severity::Warning, {},
+             "these flags hold quotes, so pass them through eval\n"
+             "or set XDG_CACHE_HOME to a writable folder without blanks, where they can be kept in a file");
+  }
+  fmt::print("{}\n", line);
+}
+
+} // namespace ferry::tool

@@ -1,0 +1,58 @@
+#include "tool/run.h"
+
+#include "support/report.h"
+#include "tool/installation.h"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <unistd.h>
+
+namespace ferry::tool {
+namespace {
+
+enum class End { Front, Back };
+
+// An empty element would stand for the current directory, so an empty list gets no separator.
+void addToList(const char *variable, const std::string &element, End end) {
+  const char *list = std::getenv(variable);
+  std::string value = element;
+  if (list && *list) value = end == End::Front ? element + ':' + list : list + (':' + element);
+  setenv(variable, value.c_str(), 1);
+}
+
+void putRuntimeInEnvironment() {
+  const auto directory = runtimeDirectory();
+  addToList("LD_LIBRARY_PATH", directory, End::Front);
+
+  // Preloading also wins over a program's run path, and over libgomp. The list cannot hold a blank, but the loader
+  // looks a bare name up in LD_LIBRARY_PATH. The user's own preloads, such as an allocator, stay in front.
+  const bool hasBlank = directory.string().find(' ') != std::string::npos;
+  addToList("LD_PRELOAD", hasBlank ? runtimeFileName : directory / runtimeFileName, End::Back);
+
+  // A shared AddressSanitizer otherwise refuses to start behind any preloaded library.
+  addToList("ASAN_OPTIONS", "verify_asan_link_order=0", End::Front);
+}
+
+} // namespace
+
+void execOnFerry(const Command &command) {
+  putRuntimeInEnvironment();
+  std::vector<char *> arguments;
+  arguments.reserve(command.size() + 1);
+  for (const std::string &argument : command) arguments.push_back(const_cast<char *>(argument.c_str()));
+  arguments.push_back(nullptr);
+  execvp(arguments.front(), arguments.data());
+
+  const int cause = errno;
+  const std::string &program = command.front();
+  std::string message = fmt::format("cannot run '{}': {}", program, std::strerror(cause));
+  if (cause == ENOENT && program.find('/') == std::string::npos && access(program.c_str(), X_OK) == 0)
+    message += fmt::format("\nwrite './{}' for a program in this directory", program);
+  report(Severity::Error, {}, message);
+  _exit(cause == ENOENT ? 127 : 126);
+}
+
+} // namespace ferry::tool
