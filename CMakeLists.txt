@@ -26,5 +26,6 @@ install(DIRECTORY include/ferry TYPE INCLUDE)
 
 if(FERRY_BUILD_TESTS)
   enable_testing()
+  include(cmake/Lit.cmake)
   add_subdirectory(test)
 endif()

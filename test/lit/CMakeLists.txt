@@ -1,0 +1,4 @@
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+
+ferry_add_lit_run(lit)
+ferry_add_lit_run(lit-clang-19 FOLDERS mapping PARAMS toolchain=clang-19)
