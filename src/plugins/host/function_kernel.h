@@ -4,30 +4,24 @@
 
 #include <ferry/plugin.h>
 
-#include <vector>
-
 namespace ferry::host {
 
-// A plain function that takes each argument as one pointer-sized word. The only kind of kernel on a CPU device.
-class FunctionKernel final : public plugin::Kernel {
+// Any kernel of a CPU device.
+class HostKernel : public plugin::Kernel {
 public:
-  using IndirectFunctions = std::vector<plugin::IndirectFunction>;
+  virtual void run(const plugin::Launch &launch) const = 0;
+};
 
+// A plain function that takes each argument as one pointer-sized word.
+class FunctionKernel final : public HostKernel {
+public:
   template <class... Parameters>
-  explicit FunctionKernel(void (*function)(Parameters...), const IndirectFunctions *indirectFunctions = nullptr)
-      : function_(reinterpret_cast<AnyFunction>(function)), indirectFunctions_(indirectFunctions) {}
+  explicit FunctionKernel(void (*function)(Parameters...)) : function_(reinterpret_cast<AnyFunction>(function)) {}
 
-  void call(Words arguments) const {
-    if (indirectFunctions_ && !indirectFunctions_->empty()) [[unlikely]]
-      return callTranslated(arguments);
-    callWithWords(function_, arguments);
-  }
+  void run(const plugin::Launch &launch) const override { callWithWords(function_, launch.arguments); }
 
 private:
-  void callTranslated(Words arguments) const;
-
   AnyFunction function_;
-  const IndirectFunctions *indirectFunctions_;
 };
 
 } // namespace ferry::host

@@ -1,9 +1,10 @@
 #include "host/host_module.h"
 
-#include "host/function_kernel.h"
 #include "host/image_library.h"
 #include "host/loaded_images.h"
+#include "host/openmp/image_kernel.h"
 #include "host/openmp/imports.h"
+#include "host/openmp/teams.h"
 #include "support/spin_lock.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -33,13 +34,15 @@ public:
 
   void construct(const plugin::ModuleEnvironment &environment) override {
     setDeviceCount(environment.deviceCount);
-    indirectFunctions_.assign(environment.indirectFunctions.begin(), environment.indirectFunctions.end());
-    library_.runInitialisers();
+    traits_.indirectFunctions.assign(environment.indirectFunctions.begin(), environment.indirectFunctions.end());
+    runOnDevice([this] { library_.runInitialisers(); });
   }
 
   void destruct() override {
-    while (const std::optional handler = takeExitHandler()) handler->function(handler->argument);
-    library_.runFinalisers();
+    runOnDevice([this] {
+      while (const std::optional handler = takeExitHandler()) handler->function(handler->argument);
+      library_.runFinalisers();
+    });
   }
 
   LoadedImage describe() const {
@@ -55,13 +58,17 @@ private:
     void *argument;
   };
 
+  static AnyFunction findImport(std::string_view name, DeviceId device);
+  void readSymbols(const DynamicSymbols &table);
+  void runOnDevice(Body body) const { traits_.callsOpenMp ? runTargetRegion({}, body) : body(); }
+
   static int addExitHandler(void (*function)(void *), void *argument, void *owner);
   std::optional<ExitHandler> takeExitHandler();
 
   DeviceId device_;
   ImageLibrary library_;
-  FunctionKernel::IndirectFunctions indirectFunctions_;
-  llvm::StringMap<FunctionKernel> kernels_;
+  ImageTraits traits_;
+  llvm::StringMap<ImageKernel> kernels_;
   llvm::StringMap<DeviceRange> variables_;
   std::vector<ExitHandler> exitHandlers_; // guarded by `modulesLock`
 };
@@ -75,19 +82,9 @@ std::map<DeviceAddress, HostModule *> &modules() {
 }
 
 HostModule::HostModule(const ElfFile &elf, DeviceId device)
-    : device_(device), library_(elf, [device](std::string_view name) {
-        // The C library would destroy the image's objects at exit, while the host's destructors may still offload.
-        return name == "__cxa_atexit" ? reinterpret_cast<AnyFunction>(&addExitHandler) : findOpenMpImport(name, device);
-      }) {
-  const DynamicSymbols table(elf);
-  for (const auto &symbol : table.symbols) {
-    if (symbol.isUndefined() || symbol.isAbsolute() || symbol.getType() == llvm::ELF::STT_TLS) continue;
-    const DeviceAddress address = library_.loadBias() + symbol.st_value;
-    if (symbol.getType() == llvm::ELF::STT_FUNC)
-      kernels_.try_emplace(table.nameOf(symbol), reinterpret_cast<AnyFunction>(address.bits()), &indirectFunctions_);
-    else
-      variables_.try_emplace(table.nameOf(symbol), DeviceRange::of(address, symbol.st_size));
-  }
+    : device_(device), library_(elf, [device](std::string_view name) { return findImport(name, device); }) {
+  readSymbols(DynamicSymbols(elf));
+  if (traits_.callsOpenMp) findLibomp();
   const std::scoped_lock lock(modulesLock);
   modules().emplace(library_.extent().end, this);
 }
@@ -95,6 +92,34 @@ HostModule::HostModule(const ElfFile &elf, DeviceId device)
 HostModule::~HostModule() {
   const std::scoped_lock lock(modulesLock);
   modules().erase(library_.extent().end);
+}
+
+AnyFunction HostModule::findImport(std::string_view name, DeviceId device) {
+  // The C library would destroy the image's objects at exit, while the host's destructors may still offload.
+  if (name == "__cxa_atexit") return anyFunction(&addExitHandler);
+  if (name.starts_with("omp_")) return findRoutine(name, device);
+  return name.starts_with("__kmpc_") ? findConstructEntry(name) : nullptr;
+}
+
+void HostModule::readSymbols(const DynamicSymbols &table) {
+  for (const auto &symbol : table.symbols) {
+    const llvm::StringRef name = table.nameOf(symbol);
+    const DeviceAddress address = library_.loadBias() + symbol.st_value;
+    if (symbol.isUndefined()) {
+      traits_.callsOpenMp |= dependsOnThreads(name);
+      traits_.seesTeamCount |= revealsTeams(name);
+    } else if (symbol.getType() == llvm::ELF::STT_FUNC) {
+      kernels_.try_emplace(name, reinterpret_cast<AnyFunction>(address.bits()), traits_);
+    } else if (!symbol.isAbsolute() && symbol.getType() != llvm::ELF::STT_TLS) {
+      variables_.try_emplace(name, DeviceRange::of(address, symbol.st_size));
+    }
+  }
+  for (const auto &variable : variables_) {
+    llvm::StringRef name = variable.getKey();
+    const auto kernel = name.consume_back("_kernel_environment") ? kernels_.find(name) : kernels_.end();
+    if (kernel != kernels_.end())
+      kernel->second.setEnvironment(static_cast<const KernelEnvironment *>(variable.second.begin.pointer()));
+  }
 }
 
 HostModule *HostModule::containing(DeviceAddress address) {

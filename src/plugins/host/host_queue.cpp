@@ -51,9 +51,7 @@ public:
     std::memset(range.begin.pointer(), std::to_integer<int>(value), range.size());
   }
 
-  void launch(const plugin::Launch &launch) override {
-    static_cast<const FunctionKernel *>(launch.kernel)->call(launch.arguments);
-  }
+  void launch(const plugin::Launch &launch) override { static_cast<const HostKernel *>(launch.kernel)->run(launch); }
 
   void wait() override {}
   bool drained() override { return true; }
