@@ -141,6 +141,9 @@ inline constinit std::array<Listener *, 8> listeners{};
 inline constinit std::atomic<std::size_t> listenerCount = 0;
 } // namespace detail
 
+// A listener reads the bytes that events name, so a device that can do its work between the two events should.
+inline constinit bool inspectingMemory = false;
+
 // The listener must outlive the last event.
 void subscribe(Listener &listener);
 // Only while no other thread can emit an event.
