@@ -2,6 +2,9 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(absl REQUIRED)
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_path(FERRY_OMP_HEADER_DIR omp-tools.h REQUIRED NO_DEFAULT_PATH
+          PATHS ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include ${LLVM_INCLUDE_DIRS}
+          DOC "The folder of libomp's omp.h and omp-tools.h")
 
 # The archives are named directly: LLVM's own targets would make every program load Z3, zlib and zstd.
 add_library(ferry_llvm INTERFACE)

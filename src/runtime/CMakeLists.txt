@@ -40,3 +40,7 @@ endforeach()
 
 ferry_add_part(ferry_support DIRECTORIES support)
 ferry_add_part(ferry_engine DIRECTORIES device mapping observe USES ferry_support)
+
+# The folder also holds Clang's own standard headers, so it must come last.
+set_source_files_properties(observe/ompt/ompt.cpp observe/ompt/tool.cpp PROPERTIES
+                            COMPILE_OPTIONS -idirafter${FERRY_OMP_HEADER_DIR})

@@ -1,6 +1,4 @@
 find_package(CLI11 REQUIRED)
-find_path(FERRY_OMP_HEADER_DIR omp.h NO_DEFAULT_PATH PATHS ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include
-          DOC "Where `ferry flags` finds omp.h for a Clang that has none")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(ferry ${sources})
