@@ -1,0 +1,34 @@
+# The benchmark's programs. bench/run calls this in their folder, where `source` is a link to the repository.
+# NAME is built for the CPU device and linked with LLVM's runtime; NAME.host is the same program without offloading.
+VPATH = source/bench:source/examples
+HEADERS = measure.h arguments.h
+CC = clang-$(RELEASE) -O2 -g $(OPENMP)
+CXX = clang++-$(RELEASE) -O2 -g -std=c++20 $(OPENMP)
+OPENMP = -fopenmp $(TOOLCHAIN)
+DEVICE = -fopenmp-targets=x86_64-pc-linux-gnu
+LIBRARIES = 200
+
+MAKEFLAGS += --no-builtin-rules
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+%: %.cpp $(HEADERS)
+	$(CXX) $(DEVICE) $< -o $@
+%: %.c $(HEADERS)
+	$(CC) $(DEVICE) $< -lm -o $@
+%.host: %.cpp $(HEADERS)
+	$(CXX) $< -o $@
+%.host: %.c $(HEADERS)
+	$(CC) $< -lm -o $@
+
+whole: whole.c
+	clang-$(RELEASE) -O2 -static $< -o $@
+
+start-up: | start-up.libraries
+start-up.host: | start-up.host.libraries
+start-up.host.libraries: DEVICE =
+%.libraries: kernels.c
+	mkdir -p $@
+	$(CC) $(DEVICE) -fPIC -shared $< -o $@/1.so
+	for copy in $$(seq 2 $(LIBRARIES)); do cp $@/1.so $@/$$copy.so; done
+	touch $@
