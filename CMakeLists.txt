@@ -23,6 +23,7 @@ add_subdirectory(src/plugins)
 add_subdirectory(src/tool)
 
 install(DIRECTORY include/ferry TYPE INCLUDE)
+add_subdirectory(packaging)
 
 if(FERRY_BUILD_TESTS)
   enable_testing()

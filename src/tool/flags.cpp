@@ -82,7 +82,7 @@ void printFlags(const FlagsOptions &options) {
 
   std::string line;
   for (const std::string &flag : flags) line += (line.empty() ? "" : " ") + quoteWord(flag);
-  if (!std::ranges::all_of(flags, isPlainWord)) {
+  if (!options.quoted && !std::ranges::all_of(flags, isPlainWord)) {
     if (const auto file = asResponseFile(line))
       line = *file;
     else

@@ -77,6 +77,7 @@ private:
     flags->add_option("COMPILER", options->compiler, "A name or a path: clang-22, flang-22, gfortran, mpicc, ...")
         ->required();
     flags->add_flag("--check", options->check, "Let 'ferry check' see every load and store");
+    flags->add_flag("--quoted", options->quoted, "Quote blanks for make or eval, and never print @FILE");
     flags->footer("They go after the sources: clang-22 solver.c $(ferry flags clang-22)");
     flags->callback([options] { printFlags(*options); });
   }
