@@ -35,8 +35,8 @@ struct Copy {
 struct CopyBatch {
   Direction direction;
   std::span<const Copy> copies;
-  // Blocks whose bytes between the copies may be overwritten (to the device) or read (to the host) too,
-  // so that one transfer can serve many copies. Given only to asynchronous devices.
+  // New blocks whose bytes between the copies may be overwritten too, so that one transfer can serve many copies.
+  // Given only to asynchronous devices, on the way to them.
   std::span<const DeviceRange> slack;
 };
 

@@ -16,73 +16,62 @@ public:
   using Purpose = observe::Transferred::Purpose;
 
   // With `observed`, each copy is submitted on its own, between two events.
-  void reset(bool observed) {
-    observed_ = observed;
-    clear();
-  }
+  void setObserved(bool observed) { observed_ = observed; }
 
   void add(Direction direction, plugin::Copy copy, Name name, Purpose purpose = Purpose::Data) {
-    Lane &lane = lanes_[static_cast<int>(direction)];
-    lane.copies.push_back(copy);
     cost_ += copy.bytes + costOfCall;
     if (observed_) [[unlikely]]
-      lane.notes.push_back({name, purpose});
+      addSingle({direction, {copy, 1, 0, 0}, name, purpose});
+    else
+      (direction == Direction::ToDevice ? toDevice_ : toHost_).push_back(copy);
   }
-  void add2D(Direction direction, const plugin::Copy2D &copy, Name name);
+  void add2D(Direction direction, const plugin::Copy2D &copy, Name name) {
+    cost_ += copy.rows * (copy.firstRow.bytes + costOfCall);
+    addSingle({direction, copy, name, Purpose::Data});
+  }
   // See plugin::CopyBatch::slack.
-  void addSlack(Direction direction, DeviceRange block);
+  void addSlack(DeviceRange block) { slack_.push_back(block); }
 
   bool empty() const { return cost_ == 0; }
   // Whether a synchronous device does all of it in about a microsecond.
   bool brief() const { return cost_ <= briefCost; }
 
-  // Leaves the plan empty.
+  // Leaves the plan empty, unless it throws.
   void submit(plugin::Queue &queue, const Construct &construct) {
-    if (observed_) [[unlikely]] {
-      submitObserved(queue, construct);
-    } else {
-      for (const Direction direction : {Direction::ToDevice, Direction::ToHost}) {
-        const Lane &lane = lanes_[static_cast<int>(direction)];
-        if (!lane.copies.empty()) queue.copy({direction, lane.copies, lane.slack});
-      }
-      for (const Strided &strided : strided_) queue.copy2D(strided.direction, strided.copy);
-    }
+    if (!toDevice_.empty()) queue.copy({Direction::ToDevice, toDevice_, slack_});
+    if (!toHost_.empty()) queue.copy({Direction::ToHost, toHost_, {}});
+    if (!singles_.empty()) [[unlikely]]
+      submitSingles(queue, construct);
     clear();
+  }
+
+  void clear() noexcept {
+    toDevice_.clear();
+    toHost_.clear();
+    slack_.clear();
+    singles_.clear();
+    cost_ = 0;
   }
 
 private:
   static constexpr std::size_t costOfCall = 64, briefCost = 16 << 10;
 
-  struct Note {
-    Name name;
-    Purpose purpose;
-  };
-  struct Lane {
-    std::vector<plugin::Copy> copies;
-    std::vector<DeviceRange> slack;
-    std::vector<Note> notes;
-  };
-  struct Strided {
+  // A copy that gets a call of its own.
+  struct Single {
     Direction direction;
     plugin::Copy2D copy;
     Name name;
+    Purpose purpose;
   };
 
-  void clear() {
-    for (Lane &lane : lanes_) {
-      lane.copies.clear();
-      lane.slack.clear();
-      lane.notes.clear();
-    }
-    strided_.clear();
-    cost_ = 0;
-  }
-  void submitObserved(plugin::Queue &queue, const Construct &construct) const;
+  void addSingle(const Single &single);
+  void submitSingles(plugin::Queue &queue, const Construct &construct) const;
 
-  std::array<Lane, 2> lanes_;
-  std::vector<Strided> strided_;
   std::size_t cost_ = 0;
   bool observed_ = false;
+  std::vector<plugin::Copy> toDevice_, toHost_;
+  std::vector<DeviceRange> slack_;
+  std::vector<Single> singles_;
 };
 
 } // namespace ferry

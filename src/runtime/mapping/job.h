@@ -42,7 +42,7 @@ public:
 
 private:
   enum class Pace { Blocking, Polled, Enqueued };
-  enum class Step : std::uint8_t { Begin, Settle, Launch, Leave, Finish, Done };
+  enum class Step : std::uint8_t { Begin, Decide, Launch, Leave, Finish, Done };
 
   Job() = default;
 

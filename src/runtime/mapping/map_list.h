@@ -9,6 +9,8 @@
 
 namespace ferry {
 
+struct Block;
+
 enum class Map : std::uint16_t {
   To = 1 << 0,
   From = 1 << 1,
@@ -62,6 +64,8 @@ struct PointerLink {
   Rule rule = Rule::IfNew;
   // The private item that holds the pointer, if no entry does.
   std::uint32_t inPrivate = noIndex;
+  // Set by the engine.
+  std::uint32_t pointerClaim = noIndex, pointeeClaim = noIndex;
 };
 
 // Storage that belongs to one execution of a region.
@@ -73,6 +77,7 @@ struct PrivateItem {
   std::uint32_t word = noIndex;
   // Set by the engine.
   DeviceAddress device;
+  Block *block = nullptr;
 };
 
 // Equally spaced pieces of an update.

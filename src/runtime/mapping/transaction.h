@@ -15,8 +15,9 @@ public:
   void reset(DataEnvironment &environment, bool observed) {
     environment_ = &environment;
     observed_ = observed;
+    madeEntries_ = widened_ = copiedAlways_ = copiedMade_ = false;
     claims_.clear();
-    plan_.reset(observed);
+    plan_.setObserved(observed);
   }
 
   // The decisions. Each returns false, having changed nothing, if it needs an entry that is unsettled.
@@ -39,6 +40,8 @@ public:
   void keepStorage();
 
   void commit() noexcept;
+  // False while rolling back would remove an entry that another construct is guarding.
+  bool canRollBack() const noexcept;
   void rollBack() noexcept;
 
   bool keepsStorage() const { return !keptBlocks_.empty() || privatesLive_; }
@@ -49,12 +52,12 @@ private:
   // The construct's one hold on an entry, however many of its items fall inside it.
   struct Claim {
     Entry *entry;
-    // On entry, the alignment that a new entry needs; on exit, the references that were dropped.
-    std::uint32_t amount = 0;
+    // The references that an exit took away.
+    std::uint32_t dropped = 0;
     // The flags of its items, apart from those that only look it up.
     MapFlags flags;
     bool counts : 1 = false, made : 1 = false, ends : 1 = false;
-    bool attaches : 1 = false, guarded : 1 = false, copiedOut : 1 = false;
+    bool attaches : 1 = false, guarded : 1 = false;
   };
   enum class References : std::uint8_t { Untouched, Taken, Dropped };
   using Direction = plugin::Direction;
@@ -66,10 +69,22 @@ private:
   Claim &claim(Entry &entry) {
     if (Claim *existing = findClaim(entry)) return *existing;
     entry.claim = static_cast<std::uint32_t>(claims_.size());
-    return claims_.emplace_back(Claim{&entry});
+    // A region holds whatever it meets, since it comes back to its claims after the kernel.
+    return claims_.emplace_back(Claim{.entry = &entry, .counts = isRegion()});
   }
-  void assign(MapItem &item, Entry &entry);
-  Entry *resolve(const MapItem &item);
+  void assign(MapItem &item, Entry &entry) {
+    Claim &held = claim(entry);
+    item.claim = entry.claim;
+    if (item.flags.any(Map::Lookup)) return;
+    held.counts = true;
+    held.flags |= item.flags;
+  }
+  Entry *resolve(const MapItem &item) {
+    return item.range.empty() ? index().findPointee(item.range.begin) : index().findOverlap(item.range);
+  }
+  static bool covers(const Entry &entry, const MapItem &item) {
+    return entry.host.contains(item.range) || item.range.empty();
+  }
   void noteAbsent(MapItem &item);
   void planCopy(Direction direction, const Entry &entry, HostRange range, Name name);
   void announce(const Claim &claim, observe::EntryChanged::Change change) const;
@@ -87,23 +102,30 @@ private:
   void planCopyIn();
 
   // transaction_storage.cpp
+  class BlockLayout;
   void allocateStorage();
+  void announceStorage();
   void releasePrivates() noexcept;
 
   // transaction_pointers.cpp
-  bool linksAreSettled();
+  bool claimLinks();
+  bool claimLinksToDetach();
   void attachPointers();
-  void attach(const PointerLink &link);
+  void attach(const PointerLink &link, Claim &holder, const Claim *pointee);
   void detachPointers();
   void writePointer(const PointerLink &link, DeviceAddress location, std::uintptr_t value);
+  void writePointer(const PointerLink &link, Claim &holder, std::uintptr_t value);
   void forgetDetached() noexcept;
   void doubtAttachments() noexcept;
 
   // transaction_exit.cpp
   bool claimEveryPart(const MapItem &item);
-  void dropReference(Claim &claim) noexcept;
-  void dropReferences() noexcept;
-  void planCopyOut();
+  static std::uint32_t &countOf(const Claim &claim) {
+    return claim.flags.any(Map::Hold) ? claim.entry->holdCount : claim.entry->dynamicCount;
+  }
+  void dropReferences(bool mayDelete) noexcept;
+  void restoreReferences() noexcept;
+  template <class Ends> void planCopyOut(Ends ends);
   bool planUpdate(MapItem &item);
   bool planUpdate(const StridedItem &item);
 
@@ -112,11 +134,19 @@ private:
   DataEnvironment *environment_ = nullptr;
   References references_ = References::Untouched;
   bool observed_ = false, madeEntries_ = false, widened_ = false, privatesLive_ = false;
-  bool linksChanged_ = false, copiedAlways_ = false;
+  bool privatesAnnounced_ = false, linksChanged_ = false;
+  // What `planCopyOutEarly` has already seen to.
+  bool copiedAlways_ = false, copiedMade_ = false;
 
   std::vector<Claim> claims_;
   TransferPlan plan_;
   std::vector<Block *> keptBlocks_;
+  // The storage that waits for the block that is being laid out.
+  struct Piece {
+    DeviceAddress *address;
+    Block **block;
+  };
+  std::vector<Piece> pieces_;
   // The sources of the copies that write pointers. It never grows while one is outstanding.
   std::vector<std::uintptr_t> pointerValues_;
 };

@@ -21,6 +21,7 @@ public:
     if (held_.exchange(true, std::memory_order_acquire)) [[unlikely]]
       lockContended();
   }
+  bool try_lock() { return !held_.exchange(true, std::memory_order_acquire); }
   void unlock() { held_.store(false, std::memory_order_release); }
 
 private:

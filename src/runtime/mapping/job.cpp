@@ -1,0 +1,313 @@
+#include "mapping/job.h"
+
+#include <pthread.h>
+
+#include <utility>
+
+namespace ferry {
+
+// A thread's finished jobs. They are freed through a key, since a thread_local's destructor would run too early
+// for the constructs in destructors and exit handlers.
+class SpareJobs {
+public:
+  static Job *take() {
+    Job *job = first;
+    if (!job) [[unlikely]]
+      return new Job;
+    first = job->next_;
+    --count;
+    return job;
+  }
+
+  static void keep(Job *job) noexcept {
+    if (count == mostKept || job->list_.items.capacity() > mostItemsKept) [[unlikely]] {
+      delete job;
+      return;
+    }
+    if (!watched) [[unlikely]]
+      watchThread();
+    job->next_ = std::exchange(first, job);
+    ++count;
+  }
+
+private:
+  static constexpr unsigned mostKept = 16;
+  static constexpr size_t mostItemsKept = 1 << 20;
+
+  [[gnu::noinline]] static void watchThread() noexcept {
+    static const pthread_key_t key = [] {
+      pthread_key_t made{};
+      pthread_key_create(&made, [](void *) {
+        watched = false;
+        while (first) delete take();
+      });
+      return made;
+    }();
+    watched = pthread_setspecific(key, &key) == 0;
+  }
+
+  static inline constinit thread_local Job *first = nullptr;
+  static inline constinit thread_local unsigned count = 0;
+  static inline constinit thread_local bool watched = false;
+};
+
+JobHandle Job::create(DataEnvironment &environment, const Construct &construct) {
+  Job *job = SpareJobs::take();
+  job->construct_ = construct;
+  job->environment_ = &environment;
+  job->device_ = &environment.device();
+  job->step_ = Step::Begin;
+  job->observed_ = observe::listening();
+  job->list_.clear();
+  job->transaction_.reset(environment, job->observed_);
+  if (construct.kind == Construct::Kind::Region) job->launch_ = {};
+  return Handle(job);
+}
+
+void Job::Recycle::operator()(Job *job) const noexcept {
+  if (job->enqueued_) [[unlikely]] {
+    job->enqueued_ = false;
+    const std::lock_guard guard(job->device_->lock());
+    job->transaction_.releaseStorage();
+  }
+  SpareJobs::keep(job);
+}
+
+void Job::run() { advance<Pace::Blocking>(); }
+
+void Job::enqueueOn(plugin::Queue &queue) {
+  queue_ = &queue;
+  enqueued_ = true;
+  advance<Pace::Enqueued>();
+}
+
+bool Job::poll() {
+  if (!detached_) {
+    if (advance<Pace::Polled>()) return true;
+    const std::lock_guard guard(device_->lock());
+    previous_ = nullptr;
+    next_ = std::exchange(environment_->detachedJobs_, this);
+    if (next_) next_->previous_ = this;
+    detached_ = true;
+    return false;
+  }
+
+  std::unique_lock turn(turn_);
+  advanceDetached();
+  if (step_ != Step::Done) {
+    const bool blocked = !inFlight_;
+    turn.unlock();
+    if (blocked) pollDetached(*environment_);
+    return false;
+  }
+  {
+    const std::lock_guard guard(device_->lock());
+    (previous_ ? previous_->next_ : environment_->detachedJobs_) = next_;
+    if (next_) next_->previous_ = previous_;
+    detached_ = false;
+  }
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  return true;
+}
+
+void Job::advanceDetached() noexcept {
+  try {
+    if (step_ != Step::Done) advance<Pace::Polled>();
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
+}
+
+void Job::pollDetached(DataEnvironment &environment) {
+  std::unique_lock guard(environment.device().lock());
+  for (Job *job = environment.detachedJobs_; job; job = job->next_) {
+    // Whoever has a job's turn keeps it in the list.
+    const std::unique_lock turn(job->turn_, std::try_to_lock);
+    if (!turn || !job->guarding_) continue;
+    guard.unlock();
+    job->advanceDetached();
+    guard.lock();
+  }
+}
+
+template <Job::Pace pace> bool Job::advance() {
+  try {
+    if (observed_ && step_ == Step::Begin) [[unlikely]]
+      announce(observe::Phase::Begin);
+    if (!takeSteps<pace>()) {
+      if constexpr (pace == Pace::Polled) return false;
+      Backoff backoff;
+      do {
+        pollDetached(*environment_);
+        backoff.pause();
+      } while (!takeSteps<pace>());
+    }
+  } catch (...) {
+    abandon();
+    throw;
+  }
+  finish();
+  return true;
+}
+
+// False if it must be called again. A job never waits for an entry while it guards one, so none can deadlock.
+template <Job::Pace pace> bool Job::takeSteps() {
+  const Construct::Kind kind = construct_.kind;
+  const bool usesTable = list_.needsTable();
+  switch (step_) {
+  case Step::Begin: step_ = Step::Decide; [[fallthrough]];
+
+  case Step::Decide:
+    if (usesTable && !transact<pace>(kind != Construct::Kind::Region, [&] {
+          if (kind == Construct::Kind::Update) return transaction_.update();
+          return kind == Construct::Kind::Exit ? transaction_.exit() : transaction_.enter();
+        }))
+      return false;
+    if (kind != Construct::Kind::Region) break;
+    step_ = Step::Launch;
+    [[fallthrough]];
+
+  case Step::Launch: {
+    // A thread that waits for an asynchronous device does so once, and its new entries stay guarded until then.
+    // Any other region lets go of them before its kernel starts.
+    const bool waitsOnce = pace == Pace::Blocking && !device_->synchronous();
+    if (guarding_ && !waitsOnce) {
+      if (!drained<pace>()) return false;
+      const std::lock_guard guard(device_->lock());
+      commit();
+    }
+    launchKernel();
+    if (waitsOnce && usesTable) copyOutEarly();
+    step_ = Step::Leave;
+    [[fallthrough]];
+  }
+
+  case Step::Leave:
+    if (!drained<pace>()) return false;
+    if (usesTable && !transact<pace>(true, [&] { return transaction_.leaveRegion(); })) return false;
+    break;
+
+  case Step::Finish:
+  case Step::Done: break;
+  }
+
+  step_ = Step::Finish;
+  if (guarding_) {
+    if (!drained<pace>()) return false;
+    const std::lock_guard guard(device_->lock());
+    commit();
+    transaction_.releaseStorage();
+  }
+  return true;
+}
+
+// Makes one decision under the lock, and starts its transfers. Short ones on a synchronous device are done there
+// and then, which saves guarding the entries and a second turn at the lock.
+template <Job::Pace pace, class Decide> bool Job::transact(bool isLast, Decide decide) {
+  TransferPlan &plan = transaction_.plan();
+  {
+    const std::lock_guard guard(device_->lock());
+    if (guarding_) commit();
+    try {
+      if (!decide()) return false;
+      if constexpr (pace == Pace::Enqueued) {
+        transaction_.keepStorage();
+        transaction_.commit();
+      } else if (device_->synchronous() ? plan.brief() : plan.empty() && (isLast || !transaction_.madeEntries())) {
+        if (!plan.empty())
+          plan.submit(queue(), construct_);
+        else if (!device_->synchronous())
+          plan.clear();
+        transaction_.commit();
+        if (isLast && transaction_.keepsStorage()) transaction_.releaseStorage();
+        return true;
+      } else {
+        transaction_.keepStorage();
+        transaction_.guard();
+        guarding_ = true;
+        ++environment_->guardingJobs_;
+      }
+    } catch (...) {
+      // Before the lock is let go: no other construct may see entries that have no storage or no data.
+      transaction_.rollBack();
+      throw;
+    }
+  }
+  if (plan.empty()) {
+    plan.clear(); // its slack must not outlive this step
+  } else {
+    inFlight_ = !device_->synchronous();
+    plan.submit(queue(), construct_);
+  }
+  return true;
+}
+
+template <Job::Pace pace> bool Job::drained() {
+  if (!inFlight_ || pace == Pace::Enqueued) return true;
+  if constexpr (pace == Pace::Blocking)
+    queue_->wait();
+  else if (!queue_->drained())
+    return false;
+  inFlight_ = false;
+  return true;
+}
+
+void Job::launchKernel() {
+  launch_.arguments = list_.words;
+  plugin::Queue &target = queue();
+  inFlight_ = !device_->synchronous();
+  if (!observed_) [[likely]] {
+    target.launch(launch_);
+    return;
+  }
+  observe::KernelRan event{observe::Phase::Begin, construct_, launch_, device_->driver().geometry(launch_)};
+  observe::emit(event);
+  target.launch(launch_);
+  event.phase = observe::Phase::End;
+  observe::emit(event);
+}
+
+void Job::copyOutEarly() {
+  {
+    const std::lock_guard guard(device_->lock());
+    transaction_.planCopyOutEarly(guarding_);
+  }
+  if (!transaction_.plan().empty()) transaction_.plan().submit(queue(), construct_);
+}
+
+void Job::commit() {
+  transaction_.commit();
+  guarding_ = false;
+  --environment_->guardingJobs_;
+}
+
+void Job::abandon() noexcept {
+  try {
+    if (inFlight_ && queue_ && !enqueued_) queue_->wait();
+  } catch (...) { // NOLINT(bugprone-empty-catch): the first failure is the one to report
+  }
+  for (Backoff backoff;; backoff.pause()) {
+    const std::lock_guard guard(device_->lock());
+    if (!transaction_.canRollBack()) continue;
+    transaction_.rollBack();
+    if (!enqueued_) transaction_.releaseStorage();
+    if (std::exchange(guarding_, false)) --environment_->guardingJobs_;
+    break;
+  }
+  finish();
+}
+
+void Job::finish() noexcept {
+  if (queue_ && !enqueued_) device_->returnQueue(*queue_);
+  queue_ = nullptr;
+  inFlight_ = false;
+  step_ = Step::Done;
+  if (observed_) [[unlikely]]
+    announce(observe::Phase::End);
+}
+
+void Job::announce(observe::Phase phase) {
+  observe::emit(observe::ConstructRan{phase, construct_, &list_, environment_});
+}
+
+} // namespace ferry

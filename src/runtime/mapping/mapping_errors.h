@@ -1,0 +1,15 @@
+#pragma once
+
+#include "mapping/entry.h"
+#include "mapping/map_list.h"
+#include "observe/construct.h"
+
+namespace ferry {
+
+[[noreturn]] void failAbsent(const Construct &construct, Name name, HostRange range);
+[[noreturn]] void failPartlyPresent(const Construct &construct, Name name, HostRange range, const Entry &conflict);
+
+// "'name' at file:line:column", as far as they are known.
+std::string describeOrigin(const Entry &entry);
+
+} // namespace ferry
