@@ -40,6 +40,12 @@ endforeach()
 
 ferry_add_part(ferry_support DIRECTORIES support)
 ferry_add_part(ferry_engine DIRECTORIES device mapping observe USES ferry_support)
+ferry_add_part(ferry_catalog DIRECTORIES catalog USES ferry_host_plugin)
+ferry_add_part(ferry_platform DIRECTORIES platform USES ferry_engine ferry_catalog)
+ferry_add_part(ferry_openmp DIRECTORIES abi/openmp USES ferry_platform)
+
+# The assembler must see a symbol and its second version in one file.
+set_source_files_properties(abi/openmp/interop_properties.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
 
 # The folder also holds Clang's own standard headers, so it must come last.
 set_source_files_properties(observe/ompt/ompt.cpp observe/ompt/tool.cpp PROPERTIES

@@ -25,10 +25,27 @@ public:
   void release(const Construct &construct, DeviceAddress address, plugin::MemoryKind kind);
 
   std::vector<Allocation> all();
+  // Whether the device can use these addresses as they are: they lie in one allocation.
+  bool holds(HostRange range);
+
+  // Makes host memory reachable from the device, at the returned address. Calls nest.
+  DeviceAddress pin(HostRange range);
+  void unpin(HostAddress address);
+
+  // Before a host binary is unloaded: copies the sites that allocations have inside it.
+  void outlive(HostRange binary);
 
 private:
+  struct Pin {
+    DeviceAddress address;
+    std::size_t bytes = 0, count = 0;
+  };
+
+  void giveBack(const Allocation &allocation) noexcept;
+
   Device &device_;
   llvm::DenseMap<std::uintptr_t, Allocation> live_;
+  std::map<std::uintptr_t, Pin> pins_;
 };
 
 } // namespace ferry

@@ -2,6 +2,7 @@
 
 #include "mapping/data_environment.h"
 #include "platform/library.h"
+#include "platform/turns.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -10,7 +11,6 @@ namespace ferry {
 struct LoadedKernel {
   const plugin::Kernel *kernel = nullptr;
   const char *name = nullptr;
-  const Library *library = nullptr;
 };
 
 // The images that one device has loaded, with their kernels and their variables. Safe under threads.
@@ -23,6 +23,7 @@ public:
     const std::lock_guard guard(lock_);
     return kernels_.lookup(host.bits());
   }
+  // Without a kernel if the library has no image for this device.
   LoadedKernel resolve(const std::shared_ptr<Library> &library, const Library::Function &kernel, int deviceCount);
 
   // Loads the library's best image, enters its variables into the table and runs its constructors, unless that
@@ -32,18 +33,18 @@ public:
   void unload(const Library &library, bool forget);
 
   SpinLock &lock() { return lock_; }
-  // The caller holds the lock.
-  bool isConstructing() const;
 
 private:
   struct Image;
 
   std::shared_ptr<Image> findImage(const Library &library);
-  std::shared_ptr<Image> open(Library &library);
-  void start(Image &image, Library &library, int deviceCount);
+  std::unique_ptr<plugin::Module> loadBestImage(Library &library);
+  void start(Image &image, int deviceCount);
+  void forgetVariables(Image &image);
 
   DataEnvironment &environment_;
   SpinLock lock_;
+  Turns loading_;
   llvm::DenseMap<std::uintptr_t, LoadedKernel> kernels_;
   llvm::DenseMap<const Library *, std::shared_ptr<Image>> images_;
   // Unloaded at the next load. A process that is ending may still have threads inside them.
