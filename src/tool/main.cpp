@@ -1,5 +1,6 @@
 // The command line of `ferry`. Each subcommand's work is in a file of its own, which needs no CLI11.
 #include "support/report.h"
+#include "tool/devices.h"
 #include "tool/flags.h"
 #include "tool/run.h"
 
@@ -34,6 +35,7 @@ public:
     app_.footer("'ferry SUBCOMMAND --help' and 'man ferry' say more.");
     addRun();
     addFlags();
+    app_.add_subcommand("devices", "List the devices, and say why a plugin found none")->callback(printDevices);
   }
 
   int execute() {
