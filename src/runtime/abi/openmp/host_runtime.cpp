@@ -1,6 +1,7 @@
 #include "abi/openmp/host_runtime.h"
 
 #include "support/environment.h"
+#include "support/libomp.h"
 
 #include <dlfcn.h>
 
@@ -47,8 +48,7 @@ template <class Function> bool lookUp(void *library, const char *name, Function 
 
 void bindHostRuntime() {
   if (bound) return;
-  // By name first: a library opened with RTLD_LOCAL keeps its libomp out of the global scope.
-  void *library = dlopen("libomp.so.5", RTLD_LAZY | RTLD_NOLOAD); // null is RTLD_DEFAULT
+  void *library = libompHandle();
   EntryPoints found{};
   int (*getDefaultDevice)() = nullptr;
   if (lookUp(library, "__kmpc_global_thread_num", found.threadNumber) &&

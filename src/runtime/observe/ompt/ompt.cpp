@@ -1,6 +1,7 @@
 // Turns Ferry's events into a tool's.
 #include "observe/ompt/ompt.h"
 
+#include "mapping/data_environment.h"
 #include "observe/events.h"
 #include "observe/ompt/tool.h"
 #include "support/spin_lock.h"
@@ -44,19 +45,21 @@ public:
 private:
   // Its address is the tool's handle for the device.
   struct KnownDevice {
-    const char *type = "unknown";
+    const char *type = nullptr;
     bool initialized = false;
   };
 
-  // A device that is used after the tool saw it finalised is initialised again.
+  // A device that is used after the tool saw it finalised is initialised again. Without a type, a number that
+  // is not known is passed over: it is the host's, a wrong one, or that of a device which is yet to start.
   void initialize(DeviceId id, const char *type = nullptr) {
-    if (id == DeviceId::Host) return;
     std::unique_lock guard(lock_);
+    if (!type && !devices_.contains(id)) return;
     KnownDevice &device = devices_[id];
     if (type) device.type = type;
     if (std::exchange(device.initialized, true)) return;
+    type = device.type;
     guard.unlock();
-    tool_.initializeDevice(number(id), device.type, &device);
+    tool_.initializeDevice(number(id), type, &device);
   }
 
   // Null for what is no OpenMP construct or routine, such as the loading of an image's variables.
@@ -77,7 +80,8 @@ private:
     const Construct &construct = event.construct;
     if (construct.language != Construct::Language::OpenMP) return;
     if (event.phase == Phase::Begin) {
-      initialize(construct.device);
+      initialize(construct.device,
+                 event.environment ? event.environment->device().info().architecture.c_str() : nullptr);
       Region begun{.device = number(construct.device), .host = hostNumber_(), .code = construct.returnAddress};
       tool_.findTasks(begun);
       const std::lock_guard guard(lock_);

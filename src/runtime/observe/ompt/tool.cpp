@@ -1,12 +1,16 @@
 #include "observe/ompt/tool.h"
 
+#include "support/libomp.h"
+
 #include <dlfcn.h>
 
 namespace ferry::observe::ompt {
 namespace {
 
 template <class Function> Function *fromLibomp(const char *name) {
-  return reinterpret_cast<Function *>(dlsym(RTLD_DEFAULT, name));
+  auto *function = reinterpret_cast<Function *>(dlsym(libompHandle(), name));
+  dlerror(); // a name that was not found is no error of the program's
+  return function;
 }
 
 ompt_target_t withNowait(ompt_target_t kind) {
