@@ -1,0 +1,1 @@
+ferry_add_unit_test(engine_test ferry_openmp)
