@@ -4,6 +4,14 @@ namespace ferry {
 
 void TransferPlan::addSingle(const Single &single) { singles_.push_back(single); }
 
+void TransferPlan::submitZeros(plugin::Queue &queue, const Construct &construct) {
+  slack_.clear(); // the zeros may lie between the copies
+  for (const DeviceRange range : zeros_) {
+    queue.fill(range, std::byte{0});
+    if (observed_) observe::emit(observe::Filled{construct, range});
+  }
+}
+
 void TransferPlan::submitSingles(plugin::Queue &queue, const Construct &construct) const {
   for (const auto &[direction, copy, name, purpose] : singles_) {
     observe::Transferred event{.phase = observe::Phase::Begin,

@@ -29,6 +29,11 @@ public:
     cost_ += copy.rows * (copy.firstRow.bytes + costOfCall);
     addSingle({direction, copy, name, Purpose::Data});
   }
+  // They are written before the copies.
+  void addZeros(DeviceRange range) {
+    cost_ += range.size() + costOfCall;
+    zeros_.push_back(range);
+  }
   // See plugin::CopyBatch::slack.
   void addSlack(DeviceRange block) { slack_.push_back(block); }
 
@@ -38,6 +43,8 @@ public:
 
   // Leaves the plan empty, unless it throws.
   void submit(plugin::Queue &queue, const Construct &construct) {
+    if (!zeros_.empty()) [[unlikely]]
+      submitZeros(queue, construct);
     if (!toDevice_.empty()) queue.copy({Direction::ToDevice, toDevice_, slack_});
     if (!toHost_.empty()) queue.copy({Direction::ToHost, toHost_, {}});
     if (!singles_.empty()) [[unlikely]]
@@ -49,6 +56,7 @@ public:
     toDevice_.clear();
     toHost_.clear();
     slack_.clear();
+    zeros_.clear();
     singles_.clear();
     cost_ = 0;
   }
@@ -64,13 +72,14 @@ private:
     Purpose purpose;
   };
 
+  void submitZeros(plugin::Queue &queue, const Construct &construct);
   void addSingle(const Single &single);
   void submitSingles(plugin::Queue &queue, const Construct &construct) const;
 
   std::size_t cost_ = 0;
   bool observed_ = false;
   std::vector<plugin::Copy> toDevice_, toHost_;
-  std::vector<DeviceRange> slack_;
+  std::vector<DeviceRange> slack_, zeros_;
   std::vector<Single> singles_;
 };
 

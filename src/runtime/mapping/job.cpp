@@ -31,7 +31,8 @@ public:
   }
 
 private:
-  static constexpr unsigned mostKept = 16;
+  // As many as a full OpenACC queue gives back at its wait, and a few more.
+  static constexpr unsigned mostKept = 272;
   static constexpr size_t mostItemsKept = 1 << 20;
 
   [[gnu::noinline]] static void watchThread() noexcept {

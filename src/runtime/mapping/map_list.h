@@ -23,6 +23,7 @@ enum class Map : std::uint16_t {
   Frame = 1 << 8,    // only spans the named members of a struct; what lies between them is not meant
   NoCreate = 1 << 9, // takes a reference if present, and is passed over if not
   Lookup = 1 << 10,  // only asks for the device address
+  Zero = 1 << 11,    // starts as zeros where this construct made the entry
 };
 using MapFlags = Flags<Map>;
 constexpr MapFlags operator|(Map left, Map right) { return MapFlags(left) | right; }
@@ -64,6 +65,8 @@ struct PointerLink {
   Rule rule = Rule::IfNew;
   // The private item that holds the pointer, if no entry does.
   std::uint32_t inPrivate = noIndex;
+  // For a pointer in a private item, the private item that it points into, if no entry is meant.
+  std::uint32_t toPrivate = noIndex;
   // Set by the engine.
   std::uint32_t pointerClaim = noIndex, pointeeClaim = noIndex;
 };
@@ -78,6 +81,8 @@ struct PrivateItem {
   // Set by the engine.
   DeviceAddress device;
   Block *block = nullptr;
+
+  DeviceAddress deviceAddressOf(HostAddress address) const { return device + (address - range.begin); }
 };
 
 // Equally spaced pieces of an update.

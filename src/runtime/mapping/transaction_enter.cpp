@@ -145,10 +145,12 @@ void Transaction::planCopyIn() {
     if (item.word != noIndex) list_.words[item.word] = held.entry->deviceAddressOf(item.base).bits();
     if (item.flags.any(Map::To) && (held.made || item.flags.any(Map::Always)))
       planCopy(Direction::ToDevice, *held.entry, item.range, item.name);
+    else if (item.flags.any(Map::Zero) && held.made) [[unlikely]]
+      plan_.addZeros(DeviceRange::of(held.entry->deviceAddressOf(item.range.begin), item.range.size()));
   }
   for (const PrivateItem &item : list_.privates) {
     if (item.range.empty()) continue;
-    if (item.word != noIndex) list_.words[item.word] = (item.device + (item.base - item.range.begin)).bits();
+    if (item.word != noIndex) list_.words[item.word] = item.deviceAddressOf(item.base).bits();
     if (item.copiesIn)
       plan_.add(Direction::ToDevice, {item.range.begin, item.device, item.range.size()}, item.name,
                 TransferPlan::Purpose::Private);

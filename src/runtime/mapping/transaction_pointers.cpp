@@ -53,9 +53,10 @@ void Transaction::attachPointers() {
   for (PointerLink &link : list_.links) {
     const Claim *pointee = link.pointeeClaim == noIndex ? nullptr : &claims_[link.pointeeClaim];
     if (link.inPrivate != noIndex) {
-      const PrivateItem &item = list_.privates[link.inPrivate];
-      writePointer(link, item.device + (link.pointer - item.range.begin),
-                   pointee ? pointee->entry->deviceAddressOf(link.value).bits() : link.value.bits());
+      const DeviceAddress value = link.toPrivate != noIndex ? list_.privates[link.toPrivate].deviceAddressOf(link.value)
+                                  : pointee                 ? pointee->entry->deviceAddressOf(link.value)
+                                                            : DeviceAddress(link.value.bits());
+      writePointer(link, list_.privates[link.inPrivate].deviceAddressOf(link.pointer), value.bits());
     } else if (link.pointerClaim != noIndex) {
       attach(link, claims_[link.pointerClaim], pointee);
       // Leaving a region undoes only the attachments that it counted.

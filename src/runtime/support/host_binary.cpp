@@ -10,24 +10,25 @@
 namespace ferry {
 namespace {
 
-struct Search {
-  HostAddress address;
+struct Mapping {
   HostRange extent;
   HostAddress loadBias;
   const char *name = nullptr;
 };
 
-int matchBinary(dl_phdr_info *info, size_t /*size*/, void *data) {
-  auto &search = *static_cast<Search *>(data);
-  std::optional<HostRange> extent;
-  for (const auto &header : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
-    if (header.p_type != PT_LOAD) continue;
-    const auto segment = HostRange::of(HostAddress(info->dlpi_addr + header.p_vaddr), header.p_memsz);
-    extent = extent.value_or(segment).hull(segment);
-  }
-  if (!extent || !extent->contains(search.address)) return 0;
-  search = {search.address, *extent, HostAddress(info->dlpi_addr), info->dlpi_name};
-  return 1;
+// Until `visit` returns true.
+template <class Visit> bool searchMappings(Visit visit) {
+  const auto callback = [](dl_phdr_info *info, size_t /*size*/, void *data) {
+    std::optional<HostRange> extent;
+    for (const auto &header : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+      if (header.p_type != PT_LOAD) continue;
+      const auto segment = HostRange::of(HostAddress(info->dlpi_addr + header.p_vaddr), header.p_memsz);
+      extent = extent.value_or(segment).hull(segment);
+    }
+    return extent && (*static_cast<Visit *>(data))(Mapping{*extent, HostAddress(info->dlpi_addr), info->dlpi_name}) ? 1
+                                                                                                                    : 0;
+  };
+  return dl_iterate_phdr(callback, &visit) != 0;
 }
 
 std::string executablePath() {
@@ -36,13 +37,37 @@ std::string executablePath() {
   return {path.data(), static_cast<size_t>(std::max<ssize_t>(length, 0))};
 }
 
+HostBinary binaryOf(const Mapping &mapping) {
+  const bool isExecutable = *mapping.name == '\0';
+  return {isExecutable ? executablePath() : mapping.name, mapping.extent, mapping.loadBias, isExecutable};
+}
+
 } // namespace
 
 std::optional<HostBinary> HostBinary::containing(HostAddress address) {
-  Search search{.address = address, .extent = {}, .loadBias = {}};
-  if (dl_iterate_phdr(matchBinary, &search) == 0) return std::nullopt;
-  const bool isExecutable = *search.name == '\0';
-  return HostBinary{isExecutable ? executablePath() : search.name, search.extent, search.loadBias, isExecutable};
+  Mapping found;
+  if (!searchMappings([&](const Mapping &mapping) { return (found = mapping).extent.contains(address); }))
+    return std::nullopt;
+  return binaryOf(found);
+}
+
+std::vector<HostBinary> HostBinary::all() {
+  std::vector<HostBinary> binaries;
+  searchMappings([&](const Mapping &mapping) {
+    binaries.push_back(binaryOf(mapping));
+    return false;
+  });
+  return binaries;
+}
+
+std::uint64_t HostBinary::countLoads() {
+  std::uint64_t loads = 0;
+  const auto readCount = [](dl_phdr_info *info, size_t /*size*/, void *data) {
+    *static_cast<std::uint64_t *>(data) = info->dlpi_adds;
+    return 1;
+  };
+  dl_iterate_phdr(readCount, &loads);
+  return loads;
 }
 
 } // namespace ferry

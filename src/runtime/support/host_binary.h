@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace ferry {
 
@@ -15,6 +16,9 @@ struct HostBinary {
   bool isExecutable = false;
 
   static std::optional<HostBinary> containing(HostAddress address);
+  static std::vector<HostBinary> all();
+  // Grows whenever a binary is loaded.
+  static std::uint64_t countLoads();
 };
 
 } // namespace ferry
