@@ -43,6 +43,9 @@ ferry_add_part(ferry_engine DIRECTORIES device mapping observe USES ferry_suppor
 ferry_add_part(ferry_catalog DIRECTORIES catalog USES ferry_host_plugin)
 ferry_add_part(ferry_platform DIRECTORIES platform USES ferry_engine ferry_catalog)
 ferry_add_part(ferry_openmp DIRECTORIES abi/openmp USES ferry_platform)
+ferry_add_part(ferry_openacc DIRECTORIES abi/openacc USES ferry_openmp)
+set_source_files_properties(abi/openacc/routines/devices.cpp PROPERTIES
+                            COMPILE_DEFINITIONS FERRY_VERSION="${PROJECT_VERSION}")
 
 # The assembler must see a symbol and its second version in one file.
 set_source_files_properties(abi/openmp/interop_properties.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)

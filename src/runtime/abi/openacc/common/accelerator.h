@@ -1,0 +1,65 @@
+#pragma once
+
+#include "abi/openacc/common/async_queues.h"
+#include "abi/openacc/common/region_scope.h"
+#include "platform/platform.h"
+
+namespace ferry::acc {
+
+// A device as OpenACC uses it: the table that OpenMP uses too, with async queues and GCC's declared globals.
+// It lives as long as the process.
+class Accelerator {
+public:
+  static Accelerator &of(DeviceId id);
+  // Null unless OpenACC has used the device.
+  static Accelerator *find(DeviceId id);
+
+  DeviceId id() const { return device_.device.id(); }
+  OffloadDevice &device() const { return device_; }
+  AsyncQueues &queues() { return queues_; }
+  DeviceAccess &access() { return access_; }
+
+  JobHandle createJob(const Construct &construct) const {
+    return Job::create(platform::device(id()).environment, construct);
+  }
+  // A sync job can be read afterwards. `neededNow` is as for AsyncQueues::submit.
+  void run(JobHandle &job, Async async, std::span<const HostRange> neededNow = {}) {
+    if (!async.isSync() || access_.globals() || !queues_.isIdle()) [[unlikely]]
+      return runWithCare(job, async, neededNow);
+    const RegionScope scope;
+    job->run();
+  }
+  // For copies that need no table.
+  void run(Async async, llvm::function_ref<void(plugin::Queue &)> submit);
+
+  // Code that GCC built calls this before it uses the table.
+  void noticeGlobals(const Construct &construct) {
+    if (!knowsExecutable_.load(std::memory_order_acquire) ||
+        !executable_.contains(HostAddress(construct.returnAddress))) [[unlikely]]
+      enterNewGlobals(construct);
+    if (DeclaredGlobals *globals = access_.globals()) [[unlikely]]
+      releaseDeallocated(*globals, construct);
+  }
+
+  // Completes the queues and drops every dynamic reference.
+  void shutDown(Construct construct);
+
+private:
+  explicit Accelerator(OffloadDevice &device) : device_(device) {}
+
+  void runWithCare(JobHandle &job, Async async, std::span<const HostRange> neededNow);
+  void dispatch(JobHandle &job, Async async, std::span<const HostRange> neededNow);
+  bool runsAtOnce(Async async);
+  void enterNewGlobals(const Construct &construct);
+  void releaseDeallocated(DeclaredGlobals &globals, const Construct &construct);
+
+  OffloadDevice &device_;
+  DeviceAccess access_{device_.device};
+  AsyncQueues queues_{device_.device, access_};
+
+  std::atomic<bool> knowsExecutable_ = false;
+  HostRange executable_;
+  std::atomic<std::uint64_t> loadsSeen_ = 0;
+};
+
+} // namespace ferry::acc

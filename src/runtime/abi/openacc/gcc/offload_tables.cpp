@@ -1,0 +1,100 @@
+#include "abi/openacc/gcc/offload_tables.h"
+
+#include "support/elf.h"
+#include "support/host_binary.h"
+
+#include <dlfcn.h>
+
+namespace ferry::acc {
+namespace {
+
+using Section = ElfFile::Elf_Shdr;
+
+struct TableRow {
+  HostAddress address;
+  std::size_t bytes;
+
+  // A `link` variable gets storage only from a data clause, and regions reach it through their arguments.
+  bool isLink() const { return bytes >> 63 != 0; }
+};
+
+class LoadedFile {
+public:
+  LoadedFile(const HostBinary &binary, const llvm::MemoryBuffer &contents)
+      : binary_(binary), file_(openElf(std::as_bytes(std::span(contents.getBufferStart(), contents.getBufferSize())))) {
+  }
+
+  std::span<const TableRow> table() const {
+    for (const Section &section : unwrap(file_.sections()))
+      if (unwrap(file_.getSectionName(section)) == ".gnu.offload_vars" && binary_.extent.contains(rangeOf(section)))
+        return {static_cast<const TableRow *>(rangeOf(section).begin.pointer()), section.sh_size / sizeof(TableRow)};
+    return {};
+  }
+
+  // The file cannot tell for a variable that the loader has written to, or that lives in another binary.
+  std::span<const std::byte> initialValueOf(HostRange variable) {
+    const std::span present(static_cast<const std::byte *>(variable.begin.pointer()), variable.size());
+    if (isRelocated(variable)) return present;
+    for (const Section &section : unwrap(file_.sections())) {
+      const bool isData = (section.sh_flags & (llvm::ELF::SHF_ALLOC | llvm::ELF::SHF_TLS)) == llvm::ELF::SHF_ALLOC;
+      if (!isData || !rangeOf(section).contains(variable)) continue;
+      if (section.sh_type == llvm::ELF::SHT_NOBITS) return {};
+      const auto contents = unwrap(file_.getSectionContents(section));
+      return std::as_bytes(std::span(contents.data() + (variable.begin - rangeOf(section).begin), variable.size()));
+    }
+    return present;
+  }
+
+private:
+  HostRange rangeOf(const Section &section) const {
+    return HostRange::of(binary_.loadBias + section.sh_addr, section.sh_size);
+  }
+
+  bool isRelocated(HostRange variable) {
+    if (relocated_.empty()) readRelocations();
+    return variable.contains(*std::ranges::lower_bound(relocated_, variable.begin));
+  }
+
+  void readRelocations() {
+    const auto add = [&](const auto &relocations) {
+      for (const auto &relocation : relocations) relocated_.push_back(binary_.loadBias + relocation.r_offset);
+    };
+    for (const Section &section : unwrap(file_.sections())) {
+      if ((section.sh_flags & llvm::ELF::SHF_ALLOC) == 0) continue;
+      if (section.sh_type == llvm::ELF::SHT_RELA) add(unwrap(file_.relas(section)));
+      if (section.sh_type == llvm::ELF::SHT_RELR) add(file_.decode_relrs(unwrap(file_.relrs(section))));
+    }
+    relocated_.emplace_back(~std::uintptr_t{0});
+    std::ranges::sort(relocated_);
+  }
+
+  const HostBinary &binary_;
+  ElfFile file_;
+  std::vector<HostAddress> relocated_; // sorted, with a sentinel
+};
+
+} // namespace
+
+OffloadTables OffloadTables::read() {
+  OffloadTables tables;
+  for (const HostBinary &binary : HostBinary::all()) {
+    if (binary.isExecutable) tables.executable = binary.extent;
+    // The kernel's own library has no file.
+    auto contents = llvm::MemoryBuffer::getFile(binary.isExecutable ? "/proc/self/exe" : binary.path, false, false);
+    if (!contents) continue;
+    LoadedFile file(binary, **contents);
+    const std::span<const TableRow> table = file.table();
+    if (table.empty()) continue;
+
+    if (!binary.isExecutable) dlopen(binary.path.c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    for (const TableRow &row : table) {
+      if (row.isLink() || row.bytes == 0) continue;
+      const HostRange host = HostRange::of(row.address, row.bytes);
+      tables.variables.push_back({host, file.initialValueOf(host)});
+    }
+    tables.files.push_back(std::move(*contents));
+  }
+  return tables;
+}
+
+} // namespace ferry::acc
