@@ -14,7 +14,7 @@
 namespace ferry::openmp {
 namespace {
 
-constexpr std::int64_t mostDimensions = 64;
+constexpr size_t mostDimensions = 64;
 
 bool builtByClang23OrLater(const HostBinary &binary) {
   const auto file = llvm::MemoryBuffer::getFile(binary.path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
@@ -83,6 +83,22 @@ size_t scaleIndex(StrideTriple dimension, size_t fromLast, Name name) {
   return dimension.offset * (dimension.stride / step);
 }
 
+// `size` is the number of triples, unless the innermost length is known only at run time: then Clang up to 22 passes
+// the bytes of that many elements. Zero if the triples fit neither.
+size_t countTriples(const StrideTriple *triples, std::uint64_t size) {
+  size_t found = 0;
+  for (size_t last = 1; last < mostDimensions; ++last) {
+    const StrideTriple outer = triples[last - 1], next = triples[last];
+    // In `a[i:1][0:1][0:n]` a row can look like an element, so go on while the triples still nest.
+    const bool nests = next.stride != 0 && next.count != 0 && next.count - 1 < outer.stride / next.stride;
+    if (found != 0 && !nests) break;
+    if (next.offset != 0) continue;
+    if (last + 1 == size && (next.count == 1 || next.stride == 1)) return last + 1;
+    if (next.count == 1 && outer.count * next.stride == size) found = last + 1;
+  }
+  return found;
+}
+
 // The base of a member is its struct, and the member's offset is not passed. Its parent starts at its first element.
 HostAddress firstElementOfMember(const Arguments &arguments, std::uint32_t position, Name name) {
   const MapTypes parent = MapTypes(arguments.types[position]).only(MapType::MemberOf);
@@ -101,13 +117,14 @@ void addStrided(const Construct &construct, MapList &list, const Arguments &argu
                 MapFlags flags) {
   const Name name(arguments.names ? arguments.names[position] : nullptr);
   HostAddress first(arguments.bases[position]);
-  const std::int64_t count = arguments.sizes[position];
-  if (count < 2 || count > mostDimensions)
+  const auto *passed = static_cast<const StrideTriple *>(arguments.begins[position]);
+  const size_t count = countTriples(passed, arguments.sizes[position]);
+  if (count == 0)
     fail(Error::Kind::Program,
          "{} cannot be updated: the compiler did not pass its dimensions\n"
-         "update it through a pointer or a reference, or build with Clang 22 or later",
+         "write its innermost length as a number, or build with Clang 23 or later",
          name.describe(first));
-  const std::span triples(static_cast<const StrideTriple *>(arguments.begins[position]), count);
+  const std::span triples(passed, count);
   const std::span dimensions = triples.first(count - 1);
   const size_t elementBytes = triples.back().count * triples.back().stride;
 
