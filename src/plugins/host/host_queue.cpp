@@ -20,12 +20,31 @@ template <class Bytes> void copyRows(Rows to, Rows from, std::size_t rows, Bytes
 
 template <std::size_t Count> constexpr std::integral_constant<std::size_t, Count> constant;
 
+void copyAtOnce(const plugin::Copy &copy, bool toDevice) {
+  void *host = copy.host.pointer(), *device = copy.device.pointer();
+  std::memmove(toDevice ? device : host, toDevice ? host : device, copy.bytes);
+}
+
+// For a block about the size of a core's cache, the C library picks by the two addresses among methods that differ
+// by a third. Pieces always get the faster one, and going back from the end starts with what is still in the cache.
+constexpr std::size_t piece = 64 << 10;
+
+bool copiesFasterInPieces(std::size_t bytes) { return bytes > 4 * piece && bytes <= 64 * piece; }
+
+[[gnu::noinline]] void copyInPieces(const plugin::Copy &copy, bool toDevice) {
+  const std::size_t pieces = (copy.bytes + piece - 1) / piece;
+  for (std::size_t turn = 0; turn < pieces; ++turn) {
+    const std::size_t offset = piece * (toDevice ? turn : pieces - 1 - turn);
+    copyAtOnce({copy.host + offset, copy.device + offset, std::min(piece, copy.bytes - offset)}, toDevice);
+  }
+}
+
 class HostQueue final : public plugin::Queue {
 public:
   void copy(const plugin::CopyBatch &batch) override {
     const bool toDevice = batch.direction == plugin::Direction::ToDevice;
-    for (const auto &[host, device, bytes] : batch.copies)
-      std::memmove(toDevice ? device.pointer() : host.pointer(), toDevice ? host.pointer() : device.pointer(), bytes);
+    for (const plugin::Copy &copy : batch.copies)
+      copiesFasterInPieces(copy.bytes) ? copyInPieces(copy, toDevice) : copyAtOnce(copy, toDevice);
   }
 
   void copy2D(plugin::Direction direction, const plugin::Copy2D &copy) override {
