@@ -60,6 +60,10 @@ contains
     seen(omp_get_team_num()) = seen(omp_get_team_num()) + omp_get_num_teams()
     !$omp end target teams
     call expect(all(seen == 20), "teams")
+    !$omp target
+    seen(0) = seen(0) + omp_get_num_teams()
+    !$omp end target
+    call expect(seen(0) == 21, "a region without teams")
   end subroutine
 
   subroutine default_teams_use_all_threads

@@ -15,7 +15,7 @@ program runtime_library
   allocate(a(3, 3), b(3, 3), source=2d0)
   word = "  ferry"
   stops = command_argument_count() > 0
-  !$omp target map(from: total)
+  !$omp target map(from: total) map(to: word)
   b = matmul(a, transpose(a))
   block
     real(8), allocatable :: column(:)
