@@ -62,6 +62,8 @@ struct Launch {
   std::array<std::uint32_t, 3> teams{}, threads{};
   std::uint64_t tripCount = 0;
   std::uint32_t dynamicSharedBytes = 0;
+  // From Clang 23, code for the CPU takes one parameter: an array with the address of each argument.
+  bool cpuTakesAddresses = false;
 };
 
 // What a launch was really given.

@@ -99,6 +99,14 @@ TEST_F(HostPlugin, IndirectFunctionsAmongTheArgumentsAreTranslated) {
   module->destruct();
 }
 
+TEST_F(HostPlugin, NewerKernelsGetTheAddressesOfTheirArguments) {
+  const auto module = device->load(image);
+  std::uintptr_t seen = 0;
+  const std::array<std::uintptr_t, 2> arguments{word(&seen), 42};
+  queue->launch({.kernel = module->findKernel("echoByAddress"), .arguments = arguments, .cpuTakesAddresses = true});
+  EXPECT_EQ(seen, 42U);
+}
+
 TEST_F(HostPlugin, HundredsOfImagesStayApartAndHoldFewDescriptors) {
   const int descriptors = countOpenDescriptors();
   std::vector<std::unique_ptr<plugin::Module>> modules;
@@ -145,6 +153,19 @@ TEST_F(HostPlugin, KernelsGetEveryArgumentUpToTheLimit) {
     ASSERT_TRUE(std::ranges::equal(seen, std::span(arguments).subspan(1))) << count;
   }
   EXPECT_THROW(launch(&kernel, std::vector<std::uintptr_t>(mostWords + 1)), Error);
+}
+
+TEST_F(HostPlugin, CopiesOfAnySizeMoveExactlyTheirBytes) {
+  for (const std::size_t words : {1, 1 << 16, (1 << 16) + 1, (1 << 18) - 1, (1 << 20) + 1}) {
+    std::vector<int> host(words + 1), onDevice(words + 1, -1), back(words + 1, -2);
+    std::iota(host.begin(), host.end(), 1);
+    plugin::Copy copy{HostAddress(host.data()), DeviceAddress(onDevice.data()), words * sizeof(int)};
+    queue->copy({plugin::Direction::ToDevice, {&copy, 1}});
+    copy.host = HostAddress(back.data());
+    queue->copy({plugin::Direction::ToHost, {&copy, 1}});
+    host.back() = -2;
+    EXPECT_TRUE(back == host && onDevice.back() == -1) << words;
+  }
 }
 
 TEST_F(HostPlugin, RowsOfAnyWidthAreCopiedAndTheGapsLeft) {

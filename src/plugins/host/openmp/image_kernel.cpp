@@ -14,7 +14,18 @@ int asClause(std::uint32_t value) { return value > unlimited ? 0 : static_cast<i
 void ImageKernel::run(const plugin::Launch &launch) const {
   if (!image_.indirectFunctions.empty()) [[unlikely]]
     return runTranslated(launch);
-  runWith(launch, launch.arguments);
+  pass(launch, launch.arguments);
+}
+
+void ImageKernel::pass(const plugin::Launch &launch, Words arguments) const {
+  launch.cpuTakesAddresses ? passAddresses(launch, arguments) : runWith(launch, arguments);
+}
+
+[[gnu::noinline]] void ImageKernel::passAddresses(const plugin::Launch &launch, Words arguments) const {
+  llvm::SmallVector<const void *, 64> addresses;
+  for (const std::uintptr_t &word : arguments) addresses.push_back(&word);
+  const std::uintptr_t array = HostAddress(addresses.data()).bits();
+  runWith(launch, {&array, 1});
 }
 
 void ImageKernel::runWith(const plugin::Launch &launch, Words arguments) const {
@@ -33,7 +44,7 @@ void ImageKernel::runWith(const plugin::Launch &launch, Words arguments) const {
     const auto found = std::ranges::lower_bound(functions, HostAddress(word), {}, &plugin::IndirectFunction::host);
     if (found != functions.end() && found->host == HostAddress(word)) word = found->device.bits();
   }
-  runWith(launch, translated);
+  pass(launch, translated);
 }
 
 [[gnu::noinline]] void ImageKernel::runOncePerTeam(const plugin::Launch &launch, Words arguments) const {

@@ -29,6 +29,8 @@ public:
   void run(const plugin::Launch &launch) const override;
 
 private:
+  void pass(const plugin::Launch &launch, Words arguments) const;
+  void passAddresses(const plugin::Launch &launch, Words arguments) const;
   void runWith(const plugin::Launch &launch, Words arguments) const;
   void runTranslated(const plugin::Launch &launch) const;
   void runOncePerTeam(const plugin::Launch &launch, Words arguments) const;

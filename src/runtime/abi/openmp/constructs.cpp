@@ -112,6 +112,7 @@ int runRegion(const Call &call, const void *kernel, std::int32_t teams, const Ke
     launch.threads = requested(arguments.threads);
     launch.tripCount = arguments.tripCount;
     launch.dynamicSharedBytes = arguments.dynamicSharedBytes;
+    launch.cpuTakesAddresses = arguments.version > 3;
 
     // The launch environment is a first parameter that version 3 leaves out, and the last item of later versions.
     MapList &list = job->list();

@@ -13,6 +13,7 @@ int *lifeStage = nullptr;
 
 void increment() { ++counter; }
 void echo(std::uintptr_t *result, std::uintptr_t word) { *result = word; }
+void echoByAddress(std::uintptr_t **arguments) { *reinterpret_cast<std::uintptr_t *>(*arguments[0]) = *arguments[1]; }
 
 void askAboutDevices(int *answers) {
   answers[0] = omp_get_device_num();
