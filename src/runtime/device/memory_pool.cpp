@@ -30,7 +30,7 @@ MemoryPool::Allocation MemoryPool::allocateLarge(size_t bytes, size_t alignment)
 
   Block *block = nullptr;
   for (auto fit = largeBlocks_.lower_bound(needed); fit != largeBlocks_.end() && !block; ++fit) {
-    if (fit->first > needed + needed / 4) break;
+    if (fit->first > 2 * needed) break;
     block = fit->second;
     if (block) fit->second = block->nextFree;
   }
