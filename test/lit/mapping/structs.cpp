@@ -44,7 +44,7 @@ static void aPointerFollowsEachNewPointee() {
   int buffers[2][2] = {{0, 1}, {0, 2}};
   Plain plain{0, nullptr, 1};
 #pragma omp target data map(plain)
-  for (int(&buffer)[2] : buffers) {
+  for (int (&buffer)[2] : buffers) {
     plain.values = buffer;
     plain.scale(10);
   }

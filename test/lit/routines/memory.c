@@ -1,5 +1,5 @@
 // The device memory routines, between every pair of places.
-// RUN: %cc -fopenmp-version=60 %s -o %t && %run %t
+// RUN: %cc %s -o %t && %run %t
 #include "expect.h"
 #include <string.h>
 
@@ -57,7 +57,7 @@ static void asynchronousFormsObeyTheirDependObjects(void) {
   EXPECT(omp_target_memcpy_async(result, storage, 4, 0, 0, host, 0, 1, &order) == 0);
 #pragma omp taskwait depend(in : result)
   EXPECT(result[0] == 7 && result[1] == 8 && result[3] == 7);
-#pragma omp depobj(order) destroy(order)
+#pragma omp depobj(order) destroy
   omp_target_free(storage, 0);
 }
 

@@ -93,7 +93,7 @@ FERRY_EXPORT const char *omp_get_interop_rc_desc(const Interop * /*interop*/, in
 // comes after it. A preloaded Ferry comes before it, so it answers to that version too.
 #define FERRY_ALSO_AS_LIBOMP(name)                                                                                     \
   asm(".globl " #name "_of_libomp\n.set " #name "_of_libomp, " #name "\n.symver " #name "_of_libomp, " #name           \
-      "@VERSION, remove")
+      "@VERSION, remove\n.symver " #name ", " #name "@@VERS1.0, remove")
 
 FERRY_ALSO_AS_LIBOMP(omp_get_interop_int);
 FERRY_ALSO_AS_LIBOMP(omp_get_interop_ptr);
