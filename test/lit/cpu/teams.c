@@ -28,10 +28,33 @@ static void everyIterationRunsOnce(int count, int teams, int chunk) {
   for (long i = count - 1; i >= 0; --i) ++visits[i];
 #pragma omp target teams distribute parallel for num_teams(teams) schedule(static, chunk)
   for (size_t i = 0; i < (size_t)count; ++i) ++visits[i];
+#pragma omp target teams distribute parallel for num_teams(teams) schedule(static, 1)
+  for (int i = 0; i < count; ++i) ++visits[i];
+#pragma omp target teams distribute parallel for simd num_teams(teams) schedule(simd : static, chunk)
+  for (int i = 0; i < count; ++i) ++visits[i];
 
-  for (int i = 0; i < 41; ++i) EXPECT(visits[i] == (i < count ? 4 : 0));
+  for (int i = 0; i < 41; ++i) EXPECT(visits[i] == (i < count ? 6 : 0));
   for (int i = 0; i < count; ++i) EXPECT(owner[i] == i / chunk % teams);
   EXPECT(last == count - 1 && lastOfChunks == count - 1);
+}
+
+static void threadsTakeChunksAndSectionsInTurn(int threads, int chunk) {
+  int owner[30], last = -1, sections = 0;
+#pragma omp target parallel num_threads(threads) map(last, sections)
+  {
+#pragma omp for schedule(static, chunk) lastprivate(last)
+    for (int i = 0; i < 30; ++i) owner[last = i] = omp_get_thread_num();
+#pragma omp sections reduction(+ : sections)
+    {
+      sections += 1;
+#pragma omp section
+      sections += 10;
+#pragma omp section
+      sections += 100;
+    }
+  }
+  for (int i = 0; i < 30; ++i) EXPECT(owner[i] == i / chunk % threads);
+  EXPECT(last == 29 && sections == 111);
 }
 
 typedef struct {
@@ -109,6 +132,8 @@ int main(int argc, char **argv) {
   for (int count = 1; count <= 41; count += 8)
     for (teams = 1; teams <= 13; teams += 2)
       for (int chunk = 1; chunk <= 64; chunk *= 4) everyIterationRunsOnce(count, teams, chunk);
+  for (threads = 1; threads <= 5; ++threads)
+    for (int chunk = 1; chunk <= 64; chunk *= 4) threadsTakeChunksAndSectionsInTurn(threads, chunk);
   for (teams = 1; teams <= 1024; teams *= 2) reductionsSpanTeams(teams);
   for (teams = 1; teams <= 8; ++teams) teamsShareTheThreads(teams, 2), teamsShareTheThreads(teams, 1024);
   aSkippedParallelDropsItsClause(0);

@@ -1,4 +1,4 @@
-// The calls for teams, distribute, parallel and reductions that compilers also make on the host.
+// The calls for teams, parallel regions, static loops and reductions that compilers also make on the host.
 #include "host/openmp/imports.h"
 #include "host/openmp/teams.h"
 
@@ -54,45 +54,41 @@ void serializedParallel(const Location *location, ThreadId thread) {
   libomp.serializedParallel(location, thread);
 }
 
-// libomp's numbers for the two kinds of `dist_schedule`, and its mark on the location of a distribute loop.
-constexpr int distributeChunks = 91, distributeEvenly = 92, scheduleModifiers = 3 << 29, distributeFlag = 0x800;
+// libomp's numbers. Any other static schedule gives chunks to threads.
+enum class Schedule { EvenlyAmongThreads = 34, ChunksAmongTeams = 91, EvenlyAmongTeams = 92 };
+constexpr int scheduleModifiers = 3 << 29;
 
-// Narrows the bounds to this team's first chunk. The caller moves them on by `stride` until they pass the end.
-// Compilers number a distribute loop's iterations upwards in steps of one.
-template <class Index, class Step>
-bool distribute(bool inChunks, Index &lower, Index &upper, Step &stride, Step requestedChunk) {
-  stride = 1;
-  if (upper < lower) return false;
-  const std::uint64_t total = static_cast<std::uint64_t>(upper - lower) + 1;
-  const std::uint64_t team = currentTeam->number, teams = currentTeam->count;
+// Narrows the bounds to the caller's first chunk. It moves them on by `stride` until they pass the end.
+// Compilers number a loop's iterations upwards in steps of one.
+template <class Index, class Step = std::make_signed_t<Index>>
+void staticInit(const Location *, ThreadId, int scheduleBits, int *isLast, Index *lower, Index *upper, Step *stride,
+                Step /*increment*/, Step requestedChunk) {
+  *isLast = 0;
+  *stride = 1;
+  if (*upper < *lower) return;
+  const auto schedule = static_cast<Schedule>(scheduleBits & ~scheduleModifiers);
+  const bool amongTeams = schedule == Schedule::ChunksAmongTeams || schedule == Schedule::EvenlyAmongTeams;
+  const std::uint64_t worker = amongTeams ? currentTeam->number : libomp.getThreadNum();
+  const std::uint64_t workers = amongTeams ? currentTeam->count : libomp.getNumThreads();
+  const std::uint64_t total = static_cast<std::uint64_t>(*upper - *lower) + 1;
 
-  Share first = Share::of(total, team, teams);
-  bool hasLast = first.begin < total && first.end == total;
-  stride = static_cast<Step>(total);
-  if (inChunks) {
+  Share first{};
+  if (schedule == Schedule::EvenlyAmongThreads || schedule == Schedule::EvenlyAmongTeams) {
+    first = Share::of(total, worker, workers);
+    *isLast = first.begin < total && first.end == total;
+    *stride = static_cast<Step>(total);
+  } else {
     const std::uint64_t chunk = std::min<std::uint64_t>(std::max<Step>(requestedChunk, 1), total);
     const std::uint64_t chunks = (total - 1) / chunk + 1;
-    first = {std::min(team * chunk, total), std::min((team + 1) * chunk, total)};
-    hasLast = team == (chunks - 1) % teams;
-    stride = static_cast<Step>(chunk * std::min(chunks, teams));
+    first = {std::min(worker * chunk, total), std::min((worker + 1) * chunk, total)};
+    *isLast = worker == (chunks - 1) % workers;
+    *stride = static_cast<Step>(chunk * std::min(chunks, workers));
   }
-  upper = static_cast<Index>(lower + first.end - 1);
-  lower = static_cast<Index>(lower + first.begin);
-  return hasLast;
+  *upper = static_cast<Index>(*lower + first.end - 1);
+  *lower = static_cast<Index>(*lower + first.begin);
 }
 
-template <class Index, auto Libomp::*AmongThreads, class Step = std::make_signed_t<Index>>
-void staticInit(const Location *location, ThreadId thread, int schedule, int *isLast, Index *lower, Index *upper,
-                Step *stride, Step increment, Step chunk) {
-  const int kind = schedule & ~scheduleModifiers;
-  if (kind != distributeChunks && kind != distributeEvenly)
-    return (libomp.*AmongThreads)(location, thread, schedule, isLast, lower, upper, stride, increment, chunk);
-  *isLast = distribute(kind == distributeChunks, *lower, *upper, *stride, chunk);
-}
-
-void staticFini(const Location *location, ThreadId thread) {
-  if ((location->flags & distributeFlag) == 0) libomp.staticFini(location, thread);
-}
+void staticFini(const Location *, ThreadId) {}
 
 // libomp keeps the threads of one team apart, but knows nothing of the other teams, which add to the same variable.
 constexpr int combineWithoutAtomics = 1;
@@ -124,10 +120,10 @@ AnyFunction findConstructEntry(std::string_view name) {
       .Case("__kmpc_fork_teams", anyFunction(&forkTeams))
       .Case("__kmpc_fork_call", anyFunction(&forkCall))
       .Case("__kmpc_serialized_parallel", anyFunction(&serializedParallel))
-      .Case("__kmpc_for_static_init_4", anyFunction(&staticInit<std::int32_t, &Libomp::staticInit4>))
-      .Case("__kmpc_for_static_init_4u", anyFunction(&staticInit<std::uint32_t, &Libomp::staticInit4u>))
-      .Case("__kmpc_for_static_init_8", anyFunction(&staticInit<std::int64_t, &Libomp::staticInit8>))
-      .Case("__kmpc_for_static_init_8u", anyFunction(&staticInit<std::uint64_t, &Libomp::staticInit8u>))
+      .Case("__kmpc_for_static_init_4", anyFunction(&staticInit<std::int32_t>))
+      .Case("__kmpc_for_static_init_4u", anyFunction(&staticInit<std::uint32_t>))
+      .Case("__kmpc_for_static_init_8", anyFunction(&staticInit<std::int64_t>))
+      .Case("__kmpc_for_static_init_8u", anyFunction(&staticInit<std::uint64_t>))
       .Case("__kmpc_for_static_fini", anyFunction(&staticFini))
       .Case("__kmpc_reduce", anyFunction(&reduce<&Libomp::reduce>))
       .Case("__kmpc_reduce_nowait", anyFunction(&reduce<&Libomp::reduceNowait>))

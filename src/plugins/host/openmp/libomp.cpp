@@ -51,11 +51,6 @@ void findLibomp() {
   find(table.reduceNowait, "__kmpc_reduce_nowait");
   find(table.endReduce, "__kmpc_end_reduce");
   find(table.endReduceNowait, "__kmpc_end_reduce_nowait");
-  find(table.staticInit4, "__kmpc_for_static_init_4");
-  find(table.staticInit4u, "__kmpc_for_static_init_4u");
-  find(table.staticInit8, "__kmpc_for_static_init_8");
-  find(table.staticInit8u, "__kmpc_for_static_init_8u");
-  find(table.staticFini, "__kmpc_for_static_fini");
   find(table.getThreadNum, "omp_get_thread_num");
   find(table.getNumThreads, "omp_get_num_threads");
   find(table.getMaxThreads, "omp_get_max_threads");

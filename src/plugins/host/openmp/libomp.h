@@ -18,10 +18,6 @@ enum class ThreadId : std::int32_t {};
 struct Libomp {
   using Reduce = int(const Location *, ThreadId, int count, std::size_t bytes, void *values, void *combine, void *lock);
   using EndReduce = void(const Location *, ThreadId, void *lock);
-  // Only the width of the bounds matters to a call.
-  template <class Step>
-  using StaticInit = void(const Location *, ThreadId, int schedule, int *isLast, void *lower, void *upper, Step *stride,
-                          Step increment, Step chunk);
 
   ThreadId (*globalThreadNum)(const Location *);
   void (*forkCall)(const Location *, int count, void (*body)(), ...);
@@ -31,9 +27,6 @@ struct Libomp {
   void (*barrier)(const Location *, ThreadId);
   Reduce *reduce, *reduceNowait;
   EndReduce *endReduce, *endReduceNowait;
-  StaticInit<std::int32_t> *staticInit4, *staticInit4u;
-  StaticInit<std::int64_t> *staticInit8, *staticInit8u;
-  void (*staticFini)(const Location *, ThreadId);
 
   int (*getThreadNum)(), (*getNumThreads)(), (*getMaxThreads)(), (*getThreadLimit)();
   int (*getLevel)(), (*getActiveLevel)(), (*getMaxActiveLevels)();

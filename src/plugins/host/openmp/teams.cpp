@@ -30,6 +30,8 @@ public:
   SerialRegion(const SerialRegion &) = delete;
   ~SerialRegion() { libomp.endSerializedParallel(&nowhere, thread_); }
 
+  ThreadId thread() const { return thread_; }
+
 private:
   ThreadId thread_;
 };
@@ -103,6 +105,10 @@ void runParallel(const Location *location, int threads, AnyFunction outlined, Wo
   if (team.threadBudget != unlimited) team.threadBudget /= granted;
 
   const TeamScope scope(team);
+  if (granted == 1) {
+    const SerialRegion alone;
+    return callOutlined(outlined, alone.thread(), 0, captures);
+  }
   fork(location, granted == usual ? 0 : granted, [&team, outlined, captures](ThreadId thread, int number) {
     // A worker keeps it on return: it runs the region's remaining tasks in the barrier after that.
     currentTeam = &team;
