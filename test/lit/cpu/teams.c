@@ -115,6 +115,22 @@ static void aSkippedParallelDropsItsClause(int never) {
   EXPECT(threads == omp_get_max_threads());
 }
 
+// However short a loop is and however often it runs, these see the same threads each time.
+static void resultsDoNotDependOnTiming(void) {
+  int copies = 0, visits[12] = {0}, lastThread = 0;
+  for (int round = 1; round <= 1000; ++round) {
+#pragma omp target teams distribute parallel for reduction(+ : copies)
+    for (int i = 0; i < 12; ++i) copies = 1;
+#pragma omp target teams distribute parallel for map(lastThread)
+    for (int i = 0; i < 12; ++i)
+      if (i == 11) lastThread = omp_get_thread_num();
+#pragma omp target teams distribute parallel for
+    for (int i = 0; i < 12; ++i) ++visits[i];
+    EXPECT(copies == round * omp_get_max_threads() && lastThread == omp_get_max_threads() - 1);
+    EXPECT(visits[0] == round && visits[11] == round);
+  }
+}
+
 static void shapeWithoutClauses(int *teams, int *threads) {
 #pragma omp target teams map(from : teams[0 : 1], threads[0 : 1])
 #pragma omp parallel
@@ -128,6 +144,9 @@ int main(int argc, char **argv) {
   shapeWithoutClauses(&teams, &threads);
   EXPECT(argc > 1 ? teams == 2 && threads == 2 : teams == 1 && threads == omp_get_max_threads());
 
+  if (argc > 1) return 0;
+
+  resultsDoNotDependOnTiming();
   everyRequestedTeamRunsOnce();
   for (int count = 1; count <= 41; count += 8)
     for (teams = 1; teams <= 13; teams += 2)

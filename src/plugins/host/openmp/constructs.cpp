@@ -97,6 +97,7 @@ thread_local constinit SpinLock *heldForReduction = nullptr;
 template <auto Libomp::*AmongThreads>
 int reduce(const Location *location, ThreadId thread, int count, std::size_t bytes, void *values, void *combine,
            void *lock) {
+  currentTeam->keepThreads();
   const int method = (libomp.*AmongThreads)(location, thread, count, bytes, values, combine, lock);
   if (method == combineWithoutAtomics && currentTeam->reductionLock) {
     heldForReduction = currentTeam->reductionLock;

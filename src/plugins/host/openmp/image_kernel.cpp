@@ -1,7 +1,5 @@
 #include "host/openmp/image_kernel.h"
 
-#include "host/openmp/teams.h"
-
 #include <llvm/ADT/SmallVector.h>
 
 namespace ferry::host {
@@ -30,10 +28,11 @@ void ImageKernel::pass(const plugin::Launch &launch, Words arguments) const {
 
 void ImageKernel::runWith(const plugin::Launch &launch, Words arguments) const {
   if (!image_.callsOpenMp) return callWithWords(function_, arguments);
-  if (environment_) return runOncePerTeam(launch, arguments);
+  const LoopLaunch loop{history_, launch.tripCount, image_.seesTeamCount};
+  const Team team{.loop = launch.tripCount != 0 ? &loop : nullptr};
+  if (environment_) return runOncePerTeam(launch, team, arguments);
   // Clang's kernels form their teams themselves.
-  runTargetRegion({.seesTeamCount = image_.seesTeamCount || launch.tripCount == 0},
-                  [&] { callWithWords(function_, arguments); });
+  runTargetRegion(team, [&] { callWithWords(function_, arguments); });
 }
 
 // Code for the CPU calls through a pointer without looking it up, so it must be given the device's function.
@@ -47,7 +46,7 @@ void ImageKernel::runWith(const plugin::Launch &launch, Words arguments) const {
   pass(launch, translated);
 }
 
-[[gnu::noinline]] void ImageKernel::runOncePerTeam(const plugin::Launch &launch, Words arguments) const {
+[[gnu::noinline]] void ImageKernel::runOncePerTeam(const plugin::Launch &launch, const Team &team, Words arguments) const {
   const TeamsClauses clauses{asClause(launch.teams[0]), asClause(launch.threads[0])};
   const auto kernel = [&] { callWithWords(function_, arguments); };
   // A region without a teams construct is launched as one team.
@@ -55,7 +54,7 @@ void ImageKernel::runWith(const plugin::Launch &launch, Words arguments) const {
     const int limit = clauses.threadLimit > 0 ? clauses.threadLimit : unlimited;
     return runTargetRegion({.threadLimit = limit, .threadBudget = limit}, kernel);
   }
-  runTargetRegion({.seesTeamCount = image_.seesTeamCount || launch.tripCount == 0}, [&] {
+  runTargetRegion(team, [&] {
     const std::uint64_t cores = libomp.getMaxThreads();
     const std::uint64_t useful = launch.tripCount == 0 ? cores : std::min(cores, launch.tripCount);
     runTeams(clauses, environment_->isOneParallelRegion() ? 1 : static_cast<int>(useful), kernel);

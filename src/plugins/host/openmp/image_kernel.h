@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/function_kernel.h"
+#include "host/openmp/teams.h"
 
 #include <vector>
 
@@ -33,11 +34,12 @@ private:
   void passAddresses(const plugin::Launch &launch, Words arguments) const;
   void runWith(const plugin::Launch &launch, Words arguments) const;
   void runTranslated(const plugin::Launch &launch) const;
-  void runOncePerTeam(const plugin::Launch &launch, Words arguments) const;
+  void runOncePerTeam(const plugin::Launch &launch, const Team &team, Words arguments) const;
 
   AnyFunction function_;
   const ImageTraits &image_;
   const KernelEnvironment *environment_ = nullptr;
+  mutable LoopHistory history_;
 };
 
 } // namespace ferry::host

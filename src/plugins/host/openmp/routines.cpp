@@ -38,8 +38,14 @@ Query findDeviceQuery(std::string_view name, DeviceId device) {
 
 int activeLevel() { return libomp.getActiveLevel() - currentTeam->outerActiveLevels; }
 
+int threadNumber() {
+  currentTeam->keepThreads();
+  return libomp.getThreadNum();
+}
+
 Query findTeamQuery(std::string_view name) {
   return llvm::StringSwitch<Query>(withoutUnderscore(name))
+      .Case("omp_get_thread_num", threadNumber)
       .Case("omp_get_team_num", [] { return currentTeam->number; })
       .Case("omp_get_num_teams", [] { return currentTeam->count; })
       .Case("omp_get_thread_limit", [] { return std::min(currentTeam->threadLimit, libomp.getThreadLimit()); })

@@ -5,6 +5,7 @@
 #include <ferry/error.h>
 #include <llvm/ADT/SmallVector.h>
 
+#include <chrono>
 #include <utility>
 
 namespace ferry::host {
@@ -62,9 +63,31 @@ void runShareOfLeague(Team team, Body body) {
   for (team.number = static_cast<int>(share.begin); std::cmp_less(team.number, share.end); ++team.number) body();
 }
 
-[[gnu::noinline]] void runApartFromHostTeam(Team &team, Body body) {
+LoopHistory::Duration timeOf(Body body) {
+  const auto start = std::chrono::steady_clock::now();
+  body();
+  return std::chrono::steady_clock::now() - start;
+}
+
+// Without a clause, a team's thread limit is the implementation's choice. It is one for a loop that is very short.
+void runLoopInOneTeam(Team team, Body body) {
+  LoopHistory &history = team.loop->history;
+  const int threads = team.threadLimit;
+  const TeamScope scope(team);
+  if (history.runsAlone(team.loop->tripCount)) {
+    team.threadLimit = team.threadBudget = 1;
+    return history.recordAlone(threads, timeOf(body));
+  }
+  LoopHistory::Duration share{};
+  team.timeInParallel = &share;
+  const LoopHistory::Duration whole = timeOf(body);
+  history.recordShared(team.loop->tripCount, threads, share, whole);
+}
+
+[[gnu::noinline]] void runApartFromHostTeam(Team team, Body body) {
   const SerialRegion alone;
   hideOuterLevels(team);
+  const TeamScope scope(team);
   body();
 }
 
@@ -72,9 +95,9 @@ void runShareOfLeague(Team team, Body body) {
 
 thread_local constinit const Team *currentTeam = &loneTeam;
 
-void runTargetRegion(Team team, Body body) {
-  const TeamScope scope(team);
+void runTargetRegion(const Team &team, Body body) {
   if (libomp.getLevel() != 0) return runApartFromHostTeam(team, body);
+  const TeamScope scope(team);
   body();
 }
 
@@ -87,10 +110,11 @@ void runTeams(TeamsClauses clauses, int usualCount, Body body) {
   // Programs that were tuned for a GPU ask for far more teams and threads than would help here.
   Team team = *currentTeam;
   const int cores = libomp.getMaxThreads(), atOnce = std::min(clauses.count, cores);
-  team.count = team.seesTeamCount ? clauses.count : atOnce;
+  team.count = team.loop && !team.loop->seesTeamCount ? atOnce : clauses.count;
   team.threadLimit = team.threadBudget = std::min(clauses.threadLimit, cores / atOnce);
 
   if (team.count == 1) {
+    if (team.loop && clauses.threadLimit == unlimited && cores > 1) return runLoopInOneTeam(team, body);
     const TeamScope scope(team);
     return body();
   }
@@ -101,6 +125,8 @@ void runTeams(TeamsClauses clauses, int usualCount, Body body) {
 
 void runParallel(const Location *location, int threads, AnyFunction outlined, Words captures) {
   Team team = *currentTeam;
+  if (threads > 1) team.keepThreads();
+  LoopHistory::Duration *const time = std::exchange(team.timeInParallel, nullptr);
   const int usual = libomp.getMaxThreads(), granted = std::min(threads > 0 ? threads : usual, team.threadBudget);
   if (team.threadBudget != unlimited) team.threadBudget /= granted;
 
@@ -109,10 +135,14 @@ void runParallel(const Location *location, int threads, AnyFunction outlined, Wo
     const SerialRegion alone;
     return callOutlined(outlined, alone.thread(), 0, captures);
   }
-  fork(location, granted == usual ? 0 : granted, [&team, outlined, captures](ThreadId thread, int number) {
+  fork(location, granted == usual ? 0 : granted, [&team, outlined, captures, time](ThreadId thread, int number) {
     // A worker keeps it on return: it runs the region's remaining tasks in the barrier after that.
     currentTeam = &team;
-    callOutlined(outlined, thread, number, captures);
+    const auto work = [&] { callOutlined(outlined, thread, number, captures); };
+    if (number == 0 && time)
+      *time += timeOf(work);
+    else
+      work();
   });
 }
 

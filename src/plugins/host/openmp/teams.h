@@ -3,6 +3,7 @@
 #pragma once
 
 #include "host/openmp/libomp.h"
+#include "host/openmp/loop_history.h"
 #include "host/word_call.h"
 #include "support/spin_lock.h"
 
@@ -14,6 +15,14 @@ namespace ferry::host {
 
 inline constexpr int unlimited = std::numeric_limits<int>::max();
 
+// A launch of a kernel that is one distribute loop.
+struct LoopLaunch {
+  LoopHistory &history;
+  std::uint64_t tripCount;
+  // Whether the code could tell one number of teams from another.
+  bool seesTeamCount;
+};
+
 // Where a thread that runs device code stands.
 struct Team {
   int number = 0, count = 1;
@@ -24,8 +33,14 @@ struct Team {
   int outerLevels = 0, outerActiveLevels = 0;
   // Set while other teams run at the same time.
   SpinLock *reductionLock = nullptr;
-  // Whether the code could tell one number of teams from another.
-  bool seesTeamCount = true;
+  // Null in any other kernel.
+  const LoopLaunch *loop = nullptr;
+  // If set, sums up how long this thread works in the parallel regions that it starts.
+  LoopHistory::Duration *timeInParallel = nullptr;
+
+  void keepThreads() const {
+    if (loop) loop->history.keepThreads();
+  }
 };
 
 extern thread_local constinit const Team *currentTeam;
@@ -38,7 +53,7 @@ struct TeamsClauses {
 using Body = llvm::function_ref<void()>;
 
 // Runs the body as a device's initial thread, apart from any parallel region of the host.
-void runTargetRegion(Team team, Body body);
+void runTargetRegion(const Team &team, Body body);
 // Runs the body once for each team. `usualCount` applies where neither a clause nor a setting gives one.
 void runTeams(TeamsClauses clauses, int usualCount, Body body);
 // Calls `outlined` on each thread of a new parallel region. `threads` is not positive where there is no clause.
