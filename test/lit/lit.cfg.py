@@ -6,16 +6,31 @@ The toolchain is clang-22, clang-19, one that a file in cfg.d adds, or the path 
 compiles. Files in cfg.d run in this file's scope, and add to `toolchains`, `substitutions` and `features`.
 """
 
+import atexit
 import dataclasses
 import os
 import re
 import shlex
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import lit.formats
 
+
+def without_blanks(folder):
+    """lit does not quote %s and %t, so a folder whose path needs quotes is reached through a link."""
+    if shlex.quote(folder) == folder:
+        return folder
+    scratch = tempfile.mkdtemp(prefix="ferry-lit-")
+    atexit.register(shutil.rmtree, scratch)
+    os.symlink(folder, f"{scratch}/tree")
+    return f"{scratch}/tree"
+
+
+config.ferry_source_dir = without_blanks(config.ferry_source_dir)
+config.ferry_binary_dir = without_blanks(config.ferry_binary_dir)
 source_dir = Path(config.ferry_source_dir) / "test/lit"
 binary_dir = Path(config.ferry_binary_dir)
 ferry = str(binary_dir / "bin/ferry")
@@ -81,6 +96,7 @@ features = config.available_features
 config.suffixes = {".c", ".cpp", ".f90", ".test"}
 config.excludes = {"Inputs", "cfg.d"}
 config.environment["PATH"] += os.pathsep + config.llvm_tools_dir
+config.environment["XDG_CACHE_HOME"] = str(binary_dir / "test/lit/cache")
 
 for fragment in sorted((source_dir / "cfg.d").glob("*.py")):
     exec(compile(fragment.read_text(), fragment, "exec"))
