@@ -1,3 +1,15 @@
+# The part ferry_VENDOR_plugin, built from the current folder. Without the vendor's headers, it only says why not.
+function(ferry_add_gpu_plugin vendor headers reason)
+  if(headers)
+    ferry_add_part(ferry_${vendor}_plugin DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR} USES ferry_gpu)
+    target_include_directories(ferry_${vendor}_plugin SYSTEM PRIVATE ${headers})
+  else()
+    message(NOTICE "Ferry leaves out the ${vendor} plugin: ${reason}")
+    configure_file(../left_out.cpp.in left-out/plugin.cpp @ONLY)
+    ferry_add_part(ferry_${vendor}_plugin DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/left-out)
+  endif()
+endfunction()
+
 file(GLOB plugins CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(plugin IN LISTS plugins)
   cmake_path(GET plugin PARENT_PATH directory)

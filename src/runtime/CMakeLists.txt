@@ -40,7 +40,7 @@ endforeach()
 
 ferry_add_part(ferry_support DIRECTORIES support)
 ferry_add_part(ferry_engine DIRECTORIES device mapping observe USES ferry_support)
-ferry_add_part(ferry_catalog DIRECTORIES catalog USES ferry_host_plugin)
+ferry_add_part(ferry_catalog DIRECTORIES catalog USES ferry_host_plugin ferry_cuda_plugin ferry_amdgpu_plugin)
 ferry_add_part(ferry_platform DIRECTORIES platform USES ferry_engine ferry_catalog)
 ferry_add_part(ferry_openmp DIRECTORIES abi/openmp USES ferry_platform)
 ferry_add_part(ferry_openacc DIRECTORIES abi/openacc USES ferry_openmp)
