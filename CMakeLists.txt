@@ -20,6 +20,7 @@ set(FERRY_RUNTIME_DIR lib/ferry)
 
 add_subdirectory(src/runtime)
 add_subdirectory(src/plugins)
+add_subdirectory(src/analysis)
 add_subdirectory(src/tool)
 
 install(DIRECTORY include/ferry TYPE INCLUDE)

@@ -1,11 +1,14 @@
 #include "tool/flags.h"
 
+#include "support/analysis.h"
 #include "support/environment.h"
 #include "support/fail.h"
 #include "support/report.h"
 #include "tool/compiler.h"
 #include "tool/installation.h"
 #include "tool/shell.h"
+
+#include <llvm/Config/llvm-config.h>
 
 #include <fstream>
 #include <optional>
@@ -55,7 +58,34 @@ Words buildFlags(const Compiler &compiler) {
   return {};
 }
 
-Words checkFlags(const Compiler &) { fail(Error::Kind::Unavailable, "this build cannot instrument programs"); }
+Words eachAfter(const std::string &option, const Words &words) {
+  Words flags;
+  for (const std::string &word : words) flags = flags + Words{option, word};
+  return flags;
+}
+
+Words checkFlags(const Compiler &compiler) {
+  const fs::path directory = runtimeDirectory();
+  const std::string checker = directory / Analysis::fileName;
+  // LLVM loads only a pass that was built for its own release.
+  const bool takesPass = compiler.release == LLVM_VERSION_MAJOR;
+  Words compile{"-g", "-fpass-plugin=" + (directory / "ferry-instrument.so").string()}, link{checker};
+  if (!takesPass) {
+    // Other compilers have hooks of their own, which must see each access and each return as the source has it.
+    compile = {"-g", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"};
+    link = {"--wrap=memcpy", "--wrap=memmove", "--wrap=memset", directory / "libferry-hooks.a", checker};
+  }
+  if (compiler.family == Compiler::Family::Gcc)
+    // The specs give -fsanitize=thread to the compiler alone, so that its library is not linked.
+    return compile + Words{"-specs=" + (directory / "check.specs").string(), "-mstringop-strategy=libcall"} +
+           eachAfter("-Xlinker", link);
+  const Words links = eachAfter("-Xlinker", link) + eachAfter("-Xoffload-linker", link);
+  if (compiler.family == Compiler::Family::Flang) return compile + links;
+  if (!takesPass)
+    compile = compile + Words{"-fsanitize-coverage=func,trace-loads,trace-stores", "-fno-sanitize-link-runtime",
+                              "-finstrument-functions-after-inlining", "-fno-vectorize", "-fno-slp-vectorize"};
+  return compile + Words{"--start-no-unused-arguments"} + links + Words{"--end-no-unused-arguments"};
+}
 
 // A shell splits the result of $(ferry flags ...) at every blank, quoted or not. Compilers read quotes in a file.
 std::optional<std::string> asResponseFile(const std::string &line) {

@@ -1,7 +1,10 @@
 // The command line of `ferry`. Each subcommand's work is in a file of its own, which needs no CLI11.
 #include "support/report.h"
+#include "tool/check.h"
 #include "tool/devices.h"
 #include "tool/flags.h"
+#include "tool/merge.h"
+#include "tool/profile.h"
 #include "tool/run.h"
 
 #include <CLI/CLI.hpp>
@@ -35,6 +38,9 @@ public:
     app_.footer("'ferry SUBCOMMAND --help' and 'man ferry' say more.");
     addRun();
     addFlags();
+    addCheck();
+    addProfile();
+    addMerge();
     app_.add_subcommand("devices", "List the devices, and say why a plugin found none")->callback(printDevices);
   }
 
@@ -82,6 +88,37 @@ private:
     flags->add_flag("--quoted", options->quoted, "Quote blanks for make or eval, and never print @FILE");
     flags->footer("They go after the sources: clang-22 solver.c $(ferry flags clang-22)");
     flags->callback([options] { printFlags(*options); });
+  }
+
+  void addCheck() {
+    const auto options = std::make_shared<CheckOptions>();
+    CLI::App *check = addLauncher("check", "Run a program and report its mapping mistakes",
+                                  [options](const Command &command) { return runCheck(*options, command); });
+    check->add_option("--json", options->json, "Also write the findings to this file")->type_name("FILE");
+    check->add_option("--suppress", options->suppress, "Leave out the findings of a kind at a place")
+        ->type_name("KIND:FILE[:LINE]")
+        ->allow_extra_args(false);
+    check->add_option("--suppressions", options->suppressionFiles, "Read such rules from a file, one on each line")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
+    check->footer("The exit status is the program's own if that is not 0, and otherwise 1 if there are findings.");
+  }
+
+  void addProfile() {
+    const auto options = std::make_shared<ProfileOptions>();
+    CLI::App *profile = addLauncher("profile", "Run a program and report where its offload time and bytes go",
+                                    [options](const Command &command) { return runProfile(*options, command); });
+    profile->add_option("-o,--output", options->timeline, "The timeline for Perfetto; the summary goes beside it")
+        ->type_name("FILE")
+        ->capture_default_str();
+  }
+
+  void addMerge() {
+    const auto options = std::make_shared<MergeOptions>();
+    CLI::App *merge = app_.add_subcommand("merge", "Join the findings or the profile summaries of several ranks");
+    merge->add_option("FILE", options->files, "Files from 'ferry check --json' or 'ferry profile'")->required();
+    merge->add_option("--json", options->json, "Also write the result to this file")->type_name("FILE");
+    merge->callback([this, options] { status_ = runMerge(*options); });
   }
 
   CLI::App app_{"Ferry, an offload runtime for OpenMP and OpenACC programs", "ferry"};

@@ -23,20 +23,27 @@ void addToList(const char *variable, const std::string &element, End end) {
   setenv(variable, value.c_str(), 1);
 }
 
-void putRuntimeInEnvironment() {
+// The list cannot hold a blank, but the loader looks a bare name up in LD_LIBRARY_PATH.
+void preload(const char *fileName, End end) {
   const auto directory = runtimeDirectory();
-  addToList("LD_LIBRARY_PATH", directory, End::Front);
-
-  // Preloading also wins over a program's run path, and over libgomp. The list cannot hold a blank, but the loader
-  // looks a bare name up in LD_LIBRARY_PATH. The user's own preloads, such as an allocator, stay in front.
   const bool hasBlank = directory.string().find(' ') != std::string::npos;
-  addToList("LD_PRELOAD", hasBlank ? runtimeFileName : directory / runtimeFileName, End::Back);
+  addToList("LD_PRELOAD", hasBlank ? fileName : directory / fileName, end);
+}
+
+void putRuntimeInEnvironment() {
+  addToList("LD_LIBRARY_PATH", runtimeDirectory(), End::Front);
+
+  // Preloading also wins over a program's run path, and over libgomp.
+  // The user's own preloads, such as an allocator, stay in front.
+  preload(runtimeFileName, End::Back);
 
   // A shared AddressSanitizer otherwise refuses to start behind any preloaded library.
   addToList("ASAN_OPTIONS", "verify_asan_link_order=0", End::Front);
 }
 
 } // namespace
+
+void preloadFirst(const char *fileName) { preload(fileName, End::Front); }
 
 void execOnFerry(const Command &command) {
   putRuntimeInEnvironment();

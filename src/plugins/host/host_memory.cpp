@@ -31,7 +31,10 @@ DeviceAddress mapHugePages(std::size_t bytes) {
 DeviceAddress obtain(std::size_t bytes) {
   if (bytes >= hugePage) return mapHugePages(bytes);
   void *memory = nullptr;
-  return posix_memalign(&memory, Memory::alignment, bytes) == 0 ? DeviceAddress(memory) : DeviceAddress();
+  // The checker can watch only those pages that hold nothing but device memory.
+  constexpr std::size_t page = 4096;
+  return posix_memalign(&memory, bytes >= page ? page : Memory::alignment, bytes) == 0 ? DeviceAddress(memory)
+                                                                                       : DeviceAddress();
 }
 
 } // namespace

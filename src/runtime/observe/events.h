@@ -75,6 +75,12 @@ struct ItemAbsent {
   const MapItem &item;
 };
 
+// The program has asked for the device address of mapped data, and may hand it to any kernel or library.
+struct AddressGiven {
+  DeviceId device;
+  HostAddress host;
+};
+
 struct StorageChanged {
   enum class Change { Allocated, Freed };
   enum class Use { Entry, Private, Routine, Associated, Image };
@@ -129,6 +135,7 @@ public:
   virtual void on(const ConstructRan &) {}
   virtual void on(const EntryChanged &) {}
   virtual void on(const ItemAbsent &) {}
+  virtual void on(const AddressGiven &) {}
   virtual void on(const StorageChanged &) {}
   virtual void on(const Transferred &) {}
   virtual void on(const Filled &) {}

@@ -1,5 +1,6 @@
 #include "support/code_place.h"
 
+#include "support/analysis.h"
 #include "support/host_binary.h"
 
 #include <fmt/core.h>
@@ -9,7 +10,10 @@ namespace ferry {
 Place placeOfReturnAddress(HostAddress address) {
   const std::optional<HostBinary> binary = HostBinary::containing(address);
   if (!binary) return {};
-  return {.file = fmt::format("{}+{:#x}", binary->path, address - binary->loadBias - 1), .function = {}};
+  const Analysis *analysis = Analysis::load();
+  Place place = analysis ? analysis->placeOfReturnAddress(address) : Place();
+  if (!place.known()) place.file = fmt::format("{}+{:#x}", binary->path, address - binary->loadBias - 1);
+  return place;
 }
 
 } // namespace ferry

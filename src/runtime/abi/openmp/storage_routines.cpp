@@ -1,5 +1,6 @@
 // The routines that allocate device memory, and that ask about the table or add to it.
 #include "abi/openmp/routine.h"
+#include "observe/events.h"
 #include "support/fail.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -59,6 +60,7 @@ void *mappedPointer(const void *host, int number) {
   OffloadDevice *device = deviceForRoutine(number);
   if (!device) return const_cast<void *>(host);
   const HostAddress address(host);
+  if (observe::listening()) observe::emit(observe::AddressGiven{device->device.id(), address});
   const std::optional<Entry> entry = device->environment.find({address, address});
   return entry ? entry->deviceAddressOf(address).pointer() : nullptr;
 }

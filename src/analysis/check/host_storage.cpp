@@ -1,0 +1,69 @@
+#include "check/host_storage.h"
+
+#include "check/heap.h"
+#include "check/process.h"
+#include "debuginfo/debug_info.h"
+#include "support/host_binary.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <map>
+
+namespace ferry::check {
+namespace {
+
+// By their ends. A thread that gets the stack of one that has ended gets its record too.
+std::map<HostAddress, Stack> &stacks() {
+  static auto *all = new std::map<HostAddress, Stack>;
+  return *all;
+}
+
+HostRange extentOfThisStack() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
+  void *lowest = nullptr;
+  std::size_t bytes = 0;
+  pthread_attr_getstack(&attributes, &lowest, &bytes);
+  pthread_attr_destroy(&attributes);
+  return HostRange::of(HostAddress(lowest), bytes);
+}
+
+} // namespace
+
+Stack &Stack::ofThisThread() {
+  if (known) return *known;
+  const HostRange extent = extentOfThisStack();
+  known = &stacks()[extent.end];
+  known->extent = extent;
+  known->isMain = gettid() == getpid();
+  return *known;
+}
+
+Stack *Stack::containing(HostAddress address) {
+  const auto found = stacks().upper_bound(address);
+  return found != stacks().end() && found->second.extent.contains(address) ? &found->second : nullptr;
+}
+
+std::optional<HostObject> HostObject::at(HostAddress address) {
+  if (const auto block = heap::find(address)) return HostObject{block->range, {}, true, block->hostData};
+  if (auto object = debuginfo::staticObjectAt(address))
+    return HostObject{object->range, std::move(object->name), false, object->programsOwn};
+  return std::nullopt;
+}
+
+// The CPU device loads its images from memory, by the paths of their descriptors.
+bool isImageCode(HostAddress code) {
+  static constinit thread_local HostRange extent;
+  static constinit thread_local bool isImage = false;
+  static constinit thread_local std::uint64_t epoch = 0;
+  if (!extent.contains(code) || epoch != kernelEpoch) {
+    const auto binary = HostBinary::containing(code);
+    extent = binary ? binary->extent : HostRange();
+    isImage = binary && binary->path.starts_with("/proc/");
+    epoch = kernelEpoch;
+  }
+  return isImage;
+}
+
+} // namespace ferry::check

@@ -1,0 +1,96 @@
+#include "check/regions.h"
+
+#include <cstring>
+
+namespace ferry::check {
+
+void Region::needWitness() {
+  if (witness) return;
+  witness = std::make_unique_for_overwrite<std::uint8_t[]>(host.size());
+  std::memset(witness.get(), fillByte, host.size());
+}
+
+const Part &Region::partAt(HostAddress address) const {
+  const auto remoteness = [&](const Part &part) {
+    const HostRange range = part.range;
+    const std::size_t distance =
+        address < range.begin ? range.begin - address : address - std::min(address, range.end + -1);
+    return std::tuple(part.label->expression.empty(), distance, range.size());
+  };
+  return *std::ranges::min_element(parts, {}, remoteness);
+}
+
+Region &Regions::add(std::shared_ptr<Region> region) {
+  Region &added = *region;
+  devices_.resize(std::max<std::size_t>(devices_.size(), number(added.device) + 1));
+  OfDevice &device = devices_[number(added.device)];
+  if (added.mirrored()) device.byHost[added.host.end.bits()] = &added;
+  if (added.use == Region::Use::Associated)
+    device.associations.push_back(std::move(region));
+  else
+    device.owners[added.storage.end.bits()] = std::move(region);
+  return added;
+}
+
+void Regions::remove(const Region &region) {
+  OfDevice &device = devices_[number(region.device)];
+  if (region.mirrored()) device.byHost.erase(region.host.end.bits());
+  if (region.use == Region::Use::Associated)
+    std::erase_if(device.associations, [&](const auto &each) { return each.get() == &region; });
+  else
+    device.owners.erase(region.storage.end.bits());
+}
+
+Region *Regions::at(DeviceId id, DeviceAddress begin, Region::Use use) const {
+  if (std::cmp_greater_equal(number(id), devices_.size()) || id == DeviceId::Host) return nullptr;
+  const OfDevice &device = devices_[number(id)];
+  if (use == Region::Use::Associated) {
+    const auto found =
+        std::ranges::find_if(device.associations, [&](auto &each) { return each->storage.contains(begin); });
+    return found == device.associations.end() ? nullptr : found->get();
+  }
+  const auto found = device.owners.upper_bound(begin.bits());
+  return found != device.owners.end() && found->second->storage.contains(begin) ? found->second.get() : nullptr;
+}
+
+Region *Regions::holding(DeviceId device, DeviceAddress address) const {
+  Region *association = at(device, address, Region::Use::Associated);
+  return association ? association : at(device, address, Region::Use::Entry);
+}
+
+Region *Regions::inspectedAt(HostAddress address, std::size_t margin) const {
+  for (std::size_t index = 0; index < devices_.size(); ++index) {
+    Region *region = holding(DeviceId(index), DeviceAddress(address.bits()));
+    if (region && region->inspected) return region;
+    const auto near = devices_[index].owners.upper_bound(address.bits() - margin);
+    if (near != devices_[index].owners.end() && near->second->guarded() &&
+        near->second->storage.begin.bits() <= address.bits() + margin)
+      return near->second.get();
+  }
+  return nullptr;
+}
+
+Region *Regions::mirroring(DeviceId id, HostAddress address) const {
+  if (std::cmp_greater_equal(number(id), devices_.size()) || id == DeviceId::Host) return nullptr;
+  const Index &index = devices_[number(id)].byHost;
+  const auto found = index.upper_bound(address.bits());
+  return found != index.end() && found->second->host.contains(address) ? found->second : nullptr;
+}
+
+llvm::SmallVector<Region *, 4> Regions::mirroring(HostRange range) const {
+  llvm::SmallVector<Region *, 4> regions;
+  for (const OfDevice &device : devices_)
+    for (auto each = device.byHost.upper_bound(range.begin.bits());
+         each != device.byHost.end() && each->second->host.overlaps(range); ++each)
+      regions.push_back(each->second);
+  return regions;
+}
+
+std::vector<Region *> Regions::all() const {
+  std::vector<Region *> regions;
+  for (const OfDevice &device : devices_)
+    for (const auto &[end, region] : device.owners) regions.push_back(region.get());
+  return regions;
+}
+
+} // namespace ferry::check

@@ -1,0 +1,148 @@
+#include "profile/timeline.h"
+
+#include "profile/mapped_file.h"
+#include "records/journal.h"
+#include "records/rank.h"
+#include "support/environment.h"
+#include "support/fail.h"
+#include "support/report.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <charconv>
+#include <cstring>
+#include <filesystem>
+#include <utility>
+
+namespace ferry::profile {
+namespace {
+
+using records::jsonString;
+
+constexpr std::string_view opening = R"({"traceEvents":[)", closing = "\n]}\n";
+constexpr std::size_t windowBytes = 128 << 10, defaultLimit = std::size_t{1} << 30;
+
+// Empties the file, unless another process is writing it. A mapping keeps the lock without a descriptor.
+bool claim(const std::string &path) {
+  const int file = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
+  if (file < 0) fail(Error::Kind::Unavailable, "cannot write the timeline {}: {}", path, std::strerror(errno));
+  const bool taken = flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  const bool usable =
+      taken || (ftruncate(file, 0) == 0 && mmap(nullptr, 1, PROT_NONE, MAP_SHARED, file, 0) != MAP_FAILED);
+  close(file);
+  if (!usable) fail(Error::Kind::Unavailable, "cannot write the timeline {}: it must be an ordinary file", path);
+  return !taken;
+}
+
+} // namespace
+
+// Several times faster than a format string, which would be most of what profiling costs.
+class Timeline::Event {
+public:
+  struct Microseconds {
+    Nanoseconds time;
+  };
+
+  Event(Timeline &timeline, std::string_view start) : timeline_(timeline) {
+    constexpr std::size_t longestRest = 256;
+    if (timeline.scratch_.size() < start.size() + longestRest) timeline.scratch_.resize(start.size() + longestRest);
+    end_ = timeline.scratch_.data();
+    *this << start << timeline.process_;
+  }
+
+  Event &operator<<(std::string_view text) {
+    end_ = std::copy(text.begin(), text.end(), end_);
+    return *this;
+  }
+  Event &operator<<(std::int64_t number) {
+    end_ = std::to_chars(end_, end_ + 20, number).ptr;
+    return *this;
+  }
+  Event &operator<<(Microseconds value) {
+    *this << value.time / 1000 << 1000 + value.time % 1000;
+    end_[-4] = '.';
+    return *this;
+  }
+  void operator<<(char last) {
+    *end_++ = last;
+    timeline_.append({timeline_.scratch_.data(), end_});
+  }
+
+private:
+  Timeline &timeline_;
+  char *end_;
+};
+
+Timeline::Heading::Heading(std::string_view category, std::string_view name, std::string_view place)
+    : text(fmt::format(",\n{{\"ph\":\"X\",\"cat\":{},\"name\":{}", jsonString(category),
+                       jsonString(place.empty() ? std::string(name) : fmt::format("{} {}", name, place)))) {}
+
+Timeline::Timeline(const std::string &path, bool keepOthers)
+    : path_(std::filesystem::absolute(path)), process_(fmt::format(",\"pid\":{}", getpid())),
+      limit_(environment::bytes("FERRY_TIMELINE_LIMIT").value_or(defaultLimit)),
+      shortest_(1000 * environment::integer("LIBOMPTARGET_PROFILE_GRANULARITY", 0, INT32_MAX).value_or(0)) {
+  if (keepOthers || !claim(path_)) claim(path_ = records::withTag(path_, fmt::format("pid{}", getpid())));
+  extend(windowBytes);
+  const auto rank = records::launcherRank();
+  append(fmt::format("{}\n{{\"ph\":\"M\",\"name\":\"process_name\"{},\"args\":{{\"name\":{}}}}}", opening, process_,
+                     jsonString(program_invocation_short_name + (rank ? fmt::format(", rank {}", *rank) : ""))));
+}
+
+void Timeline::nameTrack(int track, std::string_view name) {
+  append(fmt::format(",\n{{\"ph\":\"M\",\"name\":\"thread_name\"{},\"tid\":{},\"args\":{{\"name\":{}}}}}", process_,
+                     track, jsonString(name)));
+}
+
+void Timeline::slice(const Heading &heading, int track, Nanoseconds begin, Nanoseconds end, DeviceId device,
+                     std::size_t bytes) {
+  if (finished_ || end - begin < shortest_) return;
+  Event event(*this, heading.text);
+  event << ",\"tid\":" << std::int64_t{track} << ",\"ts\":" << Event::Microseconds{begin}
+        << ",\"dur\":" << Event::Microseconds{end - begin} << ",\"args\":{\"device\":" << std::int64_t{number(device)};
+  if (bytes != 0) event << ",\"bytes\":" << static_cast<std::int64_t>(bytes);
+  event << "}" << '}';
+}
+
+void Timeline::memory(DeviceId device, Nanoseconds time, std::size_t bytes) {
+  if (finished_) return;
+  Event(*this, ",\n{\"ph\":\"C\"") << ",\"name\":\"device " << std::int64_t{number(device)}
+                                   << " memory\",\"ts\":" << Event::Microseconds{time}
+                                   << ",\"args\":{\"bytes\":" << static_cast<std::int64_t>(bytes) << "}" << '}';
+}
+
+void Timeline::append(std::string_view text) {
+  if (finished_) return;
+  try {
+    if (length_ != 0 && length_ + text.size() > limit_)
+      fail(Error::Kind::Unavailable,
+           "{} has reached {} bytes\nraise FERRY_TIMELINE_LIMIT, or leave out short events with "
+           "LIBOMPTARGET_PROFILE_GRANULARITY",
+           path_, length_);
+    if (text.size() > blanks_.size()) extend(text.size() + windowBytes);
+  } catch (const Error &error) {
+    report(Severity::Warning, {}, fmt::format("the timeline ends here: {}", error.what()));
+    return finish();
+  }
+  std::memcpy(blanks_.data(), text.data(), text.size());
+  blanks_ = blanks_.subspan(text.size());
+  length_ += text.size();
+}
+
+void Timeline::extend(std::size_t bytes) {
+  unmap(std::exchange(window_, writeAndMap(path_, length_, std::string(bytes, ' ').append(closing))));
+  blanks_ = window_.first(bytes);
+}
+
+void Timeline::finish() {
+  if (std::exchange(finished_, true)) return;
+  std::memcpy(blanks_.data(), closing.data(), closing.size());
+  if (truncate(path_.c_str(), length_ + closing.size()) != 0)
+    std::fill_n(blanks_.data() + closing.size(), blanks_.size(), ' ');
+  unmap(window_);
+}
+
+} // namespace ferry::profile

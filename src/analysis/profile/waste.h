@@ -1,0 +1,82 @@
+#pragma once
+
+#include "mapping/map_list.h"
+#include "observe/events.h"
+#include "profile/rows.h"
+
+#include <absl/container/btree_map.h>
+#include <llvm/ADT/SmallVector.h>
+
+namespace ferry::profile {
+
+// Finds the transfers and allocations that a program could do without.
+class WasteFinder {
+public:
+  // Scalars travel with their kernels, at no cost worth a line.
+  static constexpr std::size_t leastBytes = 17;
+
+  explicit WasteFinder(Rows &rows) : rows_(rows) {}
+
+  struct Copy {
+    Item *item;
+    DeviceId device;
+    HostRange host;
+    DeviceAddress storage;
+    // The two sides were seen to differ before it.
+    bool changesTarget;
+    // Tells this storage from others that have had its address.
+    std::uint64_t storageSerial;
+  };
+
+  Copy describe(Item &item, DeviceId device, HostRange host, DeviceAddress storage, bool comparable);
+
+  void allocated(const observe::StorageChanged &event, Item &item);
+  void freed(const observe::StorageChanged &event);
+  // Both read the host's bytes: before they are sent, and after they have arrived.
+  void sending(const Copy &copy);
+  void received(const Copy &copy);
+
+  void listUsed(DeviceId device, const MapList &list, bool byKernel);
+  // Something that no event tells of may read the storage from now on.
+  void escaped(DeviceId device, DeviceAddress address);
+  void escaped(DeviceId device, HostAddress address);
+  void programEnds();
+
+private:
+  struct Send {
+    Item *item;
+    HostRange host;
+    std::uint64_t kernelsBefore;
+  };
+  struct Storage {
+    DeviceRange range;
+    HostAddress host;
+    Item *item;
+    std::uint64_t serial;
+    // Through an attached pointer or as a global, any kernel may read it.
+    bool reachable, escaped;
+    llvm::SmallVector<Send, 1> unused;
+  };
+  // What the last transfer of some host bytes held.
+  struct Contents {
+    std::uint64_t sample = 0, storageSerial = 0;
+    std::optional<std::uint64_t> hash;
+    unsigned changesInARow = 0;
+  };
+  // The device, and the end of the range.
+  using Key = std::pair<int, std::uintptr_t>;
+
+  Storage *at(DeviceId device, DeviceAddress address);
+  Storage *at(DeviceId device, HostAddress address);
+  // The serial of the storage that the same contents last went to or came from.
+  std::optional<std::uint64_t> lastTransferIfSame(const Copy &copy);
+  void settle(const Storage &storage, const Send &send);
+
+  Rows &rows_;
+  absl::btree_map<Key, std::unique_ptr<Storage>> byStorage_;
+  absl::btree_map<Key, Storage *> byHost_;
+  llvm::DenseMap<std::tuple<int, std::uintptr_t, std::size_t>, Contents> contents_;
+  std::uint64_t serials_ = 0, kernels_ = 0;
+};
+
+} // namespace ferry::profile
