@@ -46,7 +46,8 @@ void ImageKernel::runWith(const plugin::Launch &launch, Words arguments) const {
   pass(launch, translated);
 }
 
-[[gnu::noinline]] void ImageKernel::runOncePerTeam(const plugin::Launch &launch, const Team &team, Words arguments) const {
+[[gnu::noinline]] void ImageKernel::runOncePerTeam(const plugin::Launch &launch, const Team &team,
+                                                   Words arguments) const {
   const TeamsClauses clauses{asClause(launch.teams[0]), asClause(launch.threads[0])};
   const auto kernel = [&] { callWithWords(function_, arguments); };
   // A region without a teams construct is launched as one team.
