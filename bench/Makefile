@@ -24,6 +24,9 @@ MAKEFLAGS += --no-builtin-rules
 whole: whole.c
 	clang-$(RELEASE) -O2 -static $< -o $@
 
+fortran: fortran.f90
+	flang-22 -O2 -g $< $$($(FERRY) flags flang-22) -o $@
+
 start-up: | start-up.libraries
 start-up.host: | start-up.host.libraries
 start-up.host.libraries: DEVICE =

@@ -16,7 +16,7 @@ namespace {
 using namespace llvm::ELF;
 
 // Debuggers and symbolisers read an image through its descriptor, but hundreds of images must not use up the program's.
-constexpr int mostOpenFiles = 64;
+constexpr int mostOpenFiles = 48;
 constinit std::atomic<int> openFiles = 0;
 
 // The loader binds a hidden, absolute symbol to its value without a search, whatever other libraries define.

@@ -2,6 +2,7 @@
 
 #include "support/fail.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -34,12 +35,20 @@ std::string uniquePathOf(int descriptor) {
   return fmt::format("/proc/{}/fd/{}{}", process.data(), serial, descriptor);
 }
 
+int createFile() {
+  const int descriptor = memfd_create("ferry-cpu-image", MFD_CLOEXEC);
+  if (descriptor < 0) failCall("memfd_create");
+  if (descriptor > STDERR_FILENO) return descriptor;
+  // The program has closed one of its standard streams, and what it prints must not end up in the image.
+  const int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close(descriptor);
+  if (moved < 0) failCall("fcntl");
+  return moved;
+}
+
 } // namespace
 
-MemoryFile::MemoryFile() : descriptor_(memfd_create("ferry-cpu-image", MFD_CLOEXEC)) {
-  if (descriptor_ < 0) failCall("memfd_create");
-  inode_ = inodeOf(descriptor_);
-}
+MemoryFile::MemoryFile() : descriptor_(createFile()), inode_(inodeOf(descriptor_)) {}
 
 MemoryFile::MemoryFile(std::span<const std::byte> contents) : MemoryFile() {
   path_ = uniquePathOf(descriptor_);

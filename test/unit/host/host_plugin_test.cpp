@@ -5,6 +5,8 @@
 #include <gtest/gtest.h>
 
 #include <dirent.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include <cstdarg>
 #include <fstream>
@@ -112,9 +114,18 @@ TEST_F(HostPlugin, HundredsOfImagesStayApartAndHoldFewDescriptors) {
   std::vector<std::unique_ptr<plugin::Module>> modules;
   for (int i = 0; i < 200; ++i) variable<int>(*modules.emplace_back(device->load(image)), "counter") = i;
   for (int i = 0; i < 200; ++i) EXPECT_EQ(variable<int>(*modules[i], "counter"), i);
-  EXPECT_LE(countOpenDescriptors(), descriptors + 64);
+  EXPECT_LE(countOpenDescriptors(), descriptors + 48);
   modules.clear();
   EXPECT_EQ(countOpenDescriptors(), descriptors);
+}
+
+TEST_F(HostPlugin, AClosedStandardStreamStaysClosed) {
+  const int input = dup(STDIN_FILENO);
+  close(STDIN_FILENO);
+  const auto module = device->load(image);
+  EXPECT_EQ(fcntl(STDIN_FILENO, F_GETFD), -1);
+  dup2(input, STDIN_FILENO);
+  close(input);
 }
 
 TEST_F(HostPlugin, AnImageIsFoundByAddressWhileItIsLoaded) {
