@@ -45,7 +45,10 @@ Words clangFlags(int release) {
   return flags + Words{"--start-no-unused-arguments"} + findRuntime() + Words{"--end-no-unused-arguments"};
 }
 
-Words flangFlags() { return cpuDevice() + findRuntime(); }
+Words flangFlags() {
+  const Words inlineLoops{"-Xflang", "-mlink-builtin-bitcode", "-Xflang", runtimeDirectory() / "flang-loops.bc"};
+  return cpuDevice() + inlineLoops + findRuntime();
+}
 
 Words gccFlags() { return Words{"-fopenacc", "-foffload=disable"} + findRuntime() + Words{"-lferry"}; }
 

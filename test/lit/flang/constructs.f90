@@ -2,6 +2,9 @@
 ! RUN: %flang -O1 %s -o %t
 ! RUN: env OMP_NUM_THREADS=1 %t
 ! RUN: env OMP_NUM_THREADS=6 OMP_WAIT_POLICY=passive %t
+! Built without Ferry's bitcode, the loops are the runtime's own.
+! RUN: flang-22 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu %s -L%runtime-dir -o %t
+! RUN: env OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive %run %t
 program constructs
   use omp_lib
   implicit none
