@@ -1,5 +1,7 @@
 #include "gpu/copy_spans.h"
 
+#include "gpu/staging.h"
+
 #include <mutex>
 
 namespace ferry::gpu {
@@ -49,7 +51,7 @@ bool CopySpans::isSlack(DeviceRange gap) const {
 
 bool CopySpans::mayJoin(DeviceRange span, DeviceRange next, Direction direction) {
   const DeviceRange gap{span.end, next.begin};
-  if (gap.size() > widestGap) return false;
+  if (gap.size() > widestGap || next.end - span.begin > Staging::largestPiece) return false;
   // Reading a neighbour's bytes harms nobody.
   if (direction == Direction::ToDevice && !gap.empty() && !isSlack(gap)) return false;
   if (!allocation_.contains(span.begin)) allocation_ = allocations_.around(span.begin);

@@ -88,6 +88,7 @@ static void reduction() {
 }
 
 int main() {
+  expectOwnMemory();
   launchPresent();
   launchCopy();
   mapperRows();

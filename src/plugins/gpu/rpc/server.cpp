@@ -34,6 +34,10 @@ bool Servers::serve(Stream &stream) {
 
 void Servers::serveUntilIdle(Stream &stream) {
   if (!any()) return;
+  // Looking at all ports takes microseconds, which a short kernel would notice.
+  const auto firstLook = std::chrono::steady_clock::now() + std::chrono::microseconds(20);
+  while (std::chrono::steady_clock::now() < firstLook)
+    if (stream.idle()) return;
   for (Patience patience; !stream.idle(); patience.pause())
     if (serve(stream)) patience = {};
 }
