@@ -49,16 +49,20 @@ bool CopySpans::isSlack(DeviceRange gap) const {
   return block != slack_.end() && block->contains(gap);
 }
 
+bool CopySpans::inOneAllocation(DeviceRange range) {
+  if (!allocation_.contains(range.begin)) allocation_ = allocations_.around(range.begin);
+  return allocation_.contains(range);
+}
+
 bool CopySpans::mayJoin(DeviceRange span, DeviceRange next, Direction direction) {
   const DeviceRange gap{span.end, next.begin};
   if (gap.size() > widestGap || next.end - span.begin > Staging::largestPiece) return false;
   // Reading a neighbour's bytes harms nobody.
   if (direction == Direction::ToDevice && !gap.empty() && !isSlack(gap)) return false;
-  if (!allocation_.contains(span.begin)) allocation_ = allocations_.around(span.begin);
-  return allocation_.contains(span.hull(next));
+  return inOneAllocation(span.hull(next));
 }
 
-void CopySpans::forEach(const plugin::CopyBatch &batch, Visit visit) {
+void CopySpans::gatherSpans(const plugin::CopyBatch &batch) {
   const auto rangeOf = [&](size_t position) {
     return DeviceRange::of(batch.copies[position].device, batch.copies[position].bytes);
   };
@@ -70,6 +74,7 @@ void CopySpans::forEach(const plugin::CopyBatch &batch, Visit visit) {
   if (!std::ranges::is_sorted(order_, {}, beginOf)) std::ranges::sort(order_, {}, beginOf);
   if (batch.direction == Direction::ToDevice && order_.size() > 1) gatherSlack(batch.slack);
   allocation_ = {};
+  spans_.clear();
 
   for (auto first = order_.begin(); first != order_.end();) {
     DeviceRange span = rangeOf(*first);
@@ -83,8 +88,35 @@ void CopySpans::forEach(const plugin::CopyBatch &batch, Visit visit) {
       span = span.hull(next);
     }
     if (!std::is_sorted(first, last)) std::sort(first, last);
-    visit(span, {first, last});
+    spans_.push_back({span, {first, last}});
     first = last;
+  }
+}
+
+// How often the first `columns` spans repeat, as the members of an array of structs do between its attached pointers.
+size_t CopySpans::countRows(std::span<const CopySpan> spans, size_t columns) {
+  if (spans.size() < 2 * columns) return 1;
+  const size_t pitch = spans[columns].range.begin - spans[0].range.begin;
+  size_t count = columns, bytes = 0;
+  for (; count < spans.size(); ++count) {
+    const DeviceRange above = spans[count - columns].range, range = spans[count].range;
+    bytes += range.size() + Staging::rowAlignment;
+    if (range != DeviceRange::of(above.begin + pitch, above.size()) || range.size() >= largeCopyBytes ||
+        bytes > Staging::largestPiece - 2 * largeCopyBytes || !inOneAllocation(spans[0].range.hull(range)))
+      break;
+  }
+  return count / columns;
+}
+
+void CopySpans::forEach(const plugin::CopyBatch &batch, llvm::function_ref<void(SpanColumn)> visit) {
+  constexpr size_t mostColumns = 8, fewestRows = 4;
+  gatherSpans(batch);
+  for (std::span<const CopySpan> rest = spans_; !rest.empty();) {
+    size_t columns = 0, rows = 0;
+    while (rows < fewestRows && columns < mostColumns) rows = countRows(rest, ++columns);
+    if (rows < fewestRows) rows = columns = 1;
+    for (size_t column = 0; column < columns; ++column) visit({&rest[column], rows, columns});
+    rest = rest.subspan(rows * columns);
   }
 }
 

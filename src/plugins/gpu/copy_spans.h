@@ -26,24 +26,40 @@ private:
   std::map<DeviceAddress, DeviceAddress> beginsByEnd_;
 };
 
-// Groups the copies of a batch into spans of device memory that one transfer can serve.
+// Device memory that one transfer can serve.
+struct CopySpan {
+  DeviceRange range;
+  // Positions in the batch, in the batch's order.
+  std::span<const std::size_t> members;
+};
+
+// Spans of one size at even distances in one allocation, which one 2-D transfer can serve. Most have one row.
+struct SpanColumn {
+  const CopySpan *first;
+  std::size_t rows = 1, step = 1;
+
+  const CopySpan &operator[](std::size_t row) const { return first[row * step]; }
+};
+
+// Groups the copies of a batch into few transfers.
 class CopySpans {
 public:
-  // `members` are positions in the batch, in the batch's order.
-  using Visit = llvm::function_ref<void(DeviceRange span, std::span<const std::size_t> members)>;
-
   explicit CopySpans(const AllocationIndex &allocations) : allocations_(allocations) {}
 
-  void forEach(const plugin::CopyBatch &batch, Visit visit);
+  void forEach(const plugin::CopyBatch &batch, llvm::function_ref<void(SpanColumn)> visit);
 
 private:
   void gatherSlack(std::span<const DeviceRange> blocks);
   bool isSlack(DeviceRange gap) const;
+  bool inOneAllocation(DeviceRange range);
+  void gatherSpans(const plugin::CopyBatch &batch);
+  std::size_t countRows(std::span<const CopySpan> spans, std::size_t columns);
   bool mayJoin(DeviceRange span, DeviceRange next, Direction direction);
 
   const AllocationIndex &allocations_;
   DeviceRange allocation_; // the last one looked up in this batch
   std::vector<std::size_t> order_;
+  std::vector<CopySpan> spans_;
   std::vector<DeviceRange> slack_; // sorted, and none touches the next
 };
 

@@ -103,11 +103,18 @@ void GpuQueue::copy(const plugin::CopyBatch &batch) {
 }
 
 void GpuQueue::copyBatch(const plugin::CopyBatch &batch) {
-  spans_.forEach(batch, [&](DeviceRange span, std::span<const size_t> members) {
-    if (members.size() == 1 && copyDirectly(batch.direction, batch.copies[members.front()])) return;
-    for (DeviceAddress begin = span.begin; begin < span.end; begin = begin + Staging::largestPiece)
-      copyStaged(batch, DeviceRange::of(begin, std::min(Staging::largestPiece, span.end - begin)), members);
+  spans_.forEach(batch, [&](SpanColumn column) {
+    if (column.rows > 1 && copyStaged(batch, column)) return;
+    for (size_t row = 0; row < column.rows; ++row) copySpan(batch, column[row]);
   });
+}
+
+void GpuQueue::copySpan(const plugin::CopyBatch &batch, const CopySpan &span) {
+  if (span.members.size() == 1 && copyDirectly(batch.direction, batch.copies[span.members.front()])) return;
+  for (DeviceAddress begin = span.range.begin; begin < span.range.end; begin = begin + Staging::largestPiece) {
+    const CopySpan window{DeviceRange::of(begin, Staging::largestPiece).intersection(span.range), span.members};
+    copyStaged(batch, {&window});
+  }
 }
 
 bool GpuQueue::copyDirectly(Direction direction, const Copy &copy) {
@@ -121,25 +128,37 @@ bool GpuQueue::copyDirectly(Direction direction, const Copy &copy) {
   return true;
 }
 
-void GpuQueue::copyStaged(const plugin::CopyBatch &batch, DeviceRange window, std::span<const size_t> members) {
-  const HostAddress piece = stage(window.size());
+// False if the driver cannot copy the rows at once.
+bool GpuQueue::copyStaged(const plugin::CopyBatch &batch, SpanColumn column) {
+  const DeviceRange first = column[0].range;
+  const size_t pitch = Staging::pitchFor(first.size());
+  const HostAddress piece = stage(pitch * column.rows);
   const auto forEachPart = [&](auto visit) {
-    for (const size_t member : members) {
-      const Copy &copy = batch.copies[member];
-      const DeviceRange whole = DeviceRange::of(copy.device, copy.bytes);
-      if (!whole.overlaps(window)) continue;
-      const DeviceRange part = whole.intersection(window);
-      visit(copy.host + (part.begin - whole.begin), piece + (part.begin - window.begin), part.size());
+    for (size_t row = 0; row < column.rows; ++row) {
+      const auto [window, members] = column[row];
+      for (const size_t member : members) {
+        const Copy &copy = batch.copies[member];
+        const DeviceRange whole = DeviceRange::of(copy.device, copy.bytes);
+        if (!whole.overlaps(window)) continue;
+        const DeviceRange part = whole.intersection(window);
+        visit(copy.host + (part.begin - whole.begin), piece + row * pitch + (part.begin - window.begin), part.size());
+      }
     }
   };
+
   if (batch.direction == Direction::ToDevice)
     forEachPart([](HostAddress host, HostAddress staged, size_t bytes) { HostCopy{staged, host, bytes}.run(); });
-  submit().copy(batch.direction, {piece, window.begin, window.size()});
+  const Copy firstRow{piece, first.begin, first.size()};
+  if (column.rows == 1)
+    submit().copy(batch.direction, firstRow);
+  else if (!submit().copy2D(batch.direction, {firstRow, column.rows, pitch, column[1].range.begin - first.begin}))
+    return false;
   if (batch.direction == Direction::ToHost) {
     downloading_ = true;
     forEachPart(
         [&](HostAddress host, HostAddress staged, size_t bytes) { staging_.deliverLater({host, staged, bytes}); });
   }
+  return true;
 }
 
 void GpuQueue::copy2D(Direction direction, const Copy2D &copy) {
@@ -156,7 +175,7 @@ void GpuQueue::copyRows(Direction direction, const Copy2D &copy) {
 
   size_t row = 0;
   if (first.bytes < largeCopyBytes && first.bytes < copy.devicePitch) {
-    const size_t rowsPerPiece = Staging::largestPiece / (first.bytes + sizeof(std::uint32_t));
+    const size_t rowsPerPiece = Staging::largestPiece / Staging::pitchFor(first.bytes);
     while (row + 1 < copy.rows) {
       const size_t count = std::min(rowsPerPiece, copy.rows - row);
       if (!copyRowsStaged(direction, {rowAt(row), count, copy.hostPitch, copy.devicePitch})) break;
@@ -173,8 +192,7 @@ void GpuQueue::copyRows(Direction direction, const Copy2D &copy) {
 
 bool GpuQueue::copyRowsStaged(Direction direction, const Copy2D &copy) {
   const Copy &first = copy.firstRow;
-  // Copy engines want pitches in whole words.
-  const size_t pitch = (first.bytes + sizeof(std::uint32_t) - 1) & -sizeof(std::uint32_t);
+  const size_t pitch = Staging::pitchFor(first.bytes);
   const HostAddress piece = stage(pitch * copy.rows);
   if (direction == Direction::ToDevice)
     HostCopy{piece, first.host, first.bytes, copy.rows, pitch, copy.hostPitch}.run();

@@ -31,7 +31,8 @@ private:
   void beginCopies(Direction direction);
   void copyBatch(const plugin::CopyBatch &batch);
   bool copyDirectly(Direction direction, const Copy &copy);
-  void copyStaged(const plugin::CopyBatch &batch, DeviceRange window, std::span<const std::size_t> members);
+  void copySpan(const plugin::CopyBatch &batch, const CopySpan &span);
+  bool copyStaged(const plugin::CopyBatch &batch, SpanColumn column);
   void copyRows(Direction direction, const Copy2D &copy);
   bool copyRowsStaged(Direction direction, const Copy2D &copy);
   void fillStaged(DeviceRange range, std::byte value);

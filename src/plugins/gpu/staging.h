@@ -19,6 +19,9 @@ struct HostCopy {
 class Staging {
 public:
   static constexpr std::size_t largestPiece = 4 << 20;
+  // Copy engines want pitches in whole words.
+  static constexpr std::size_t rowAlignment = 4;
+  static constexpr std::size_t pitchFor(std::size_t rowBytes) { return (rowBytes + rowAlignment - 1) & -rowAlignment; }
 
   Staging(Gpu &gpu, Stream &stream) : gpu_(gpu), stream_(stream) {}
 

@@ -89,6 +89,25 @@ TEST_P(Transfers, OneTransferServesCopiesWithSlackBetweenThem) {
   for (const Copy &copy : copies) EXPECT_EQ(read<std::uint8_t>(copy.device, 64), ones);
 }
 
+TEST_P(Transfers, MembersBetweenThePointersOfAnArrayOfStructsGoByColumn) {
+  constexpr size_t count = 500, pitch = 40;
+  const Bytes source = randomBytes(count * pitch, 1);
+  Bytes model(source.size(), 0xff);
+  const DeviceAddress address = allocate(model.size());
+  copy(Direction::ToDevice, model.data(), address, model.size());
+  std::vector<Copy> copies;
+  for (size_t at = 0; at < model.size(); at += pitch) {
+    for (const auto &[offset, bytes] : {std::pair(0, 5), std::pair(16, 16)}) {
+      copies.push_back({HostAddress(&source[at + offset]), address + at + offset, static_cast<size_t>(bytes)});
+      std::copy_n(&source[at + offset], bytes, &model[at + offset]);
+    }
+  }
+  takeCosts();
+  queue().copy({Direction::ToDevice, copies, {}});
+  EXPECT_EQ(takeCosts()["transfer"], 2);
+  EXPECT_TRUE(read<std::uint8_t>(address, model.size()) == model);
+}
+
 TEST_P(Transfers, NoTransferCrossesIntoAnotherAllocation) {
   const DeviceAddress first = allocate(4096), second = allocate(4096);
   ASSERT_EQ(second, first + 4096);
@@ -158,6 +177,7 @@ TEST_P(Transfers, StridedCopiesOfEveryShapeTouchOnlyTheirRows) {
     expectStridedCopiesWork(3, 7, 9, 9, 8);
     expectStridedCopiesWork(0, 16, 10, 20, 16);
     expectStridedCopiesWork(0, 16, 1, 16, 16);
+    expectStridedCopiesWork(2, 6, 20, 6, 20'001);
     expectStridedCopiesWork(0, 100'000, 43, 100'001, 100'004);
     expectStridedCopiesWork(4, 300'000, 3, 300'004, 300'008);
   }
