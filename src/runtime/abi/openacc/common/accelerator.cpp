@@ -24,13 +24,13 @@ void Accelerator::runWithCare(JobHandle &job, Async async, std::span<const HostR
   job->construct().queue = async.queue();
   if (DeclaredGlobals *globals = access_.globals()) {
     auto guard = DeclaredGlobals::lock();
-    if (globals->allocatables().lacksRequired(device_.environment, job->list())) {
+    if (globals->pointers().lacksRequired(device_.environment, job->list())) {
       guard.unlock();
       queues_.waitForAll(Async::sync());
       guard.lock();
-      globals->allocatables().enterRequired(device_.environment, job->construct(), job->list());
+      globals->pointers().enterRequired(device_.environment, job->construct(), job->list());
     }
-    if (job->construct().kind == Construct::Kind::Region) globals->allocatables().attachAll(job->list());
+    if (job->construct().kind == Construct::Kind::Region) globals->pointers().attachAll(job->list());
   }
 
   try {
@@ -77,7 +77,7 @@ void Accelerator::enterNewGlobals(const Construct &construct) {
 
   const auto guard = DeclaredGlobals::lock();
   for (const DeclaredVariable &variable : tables.variables)
-    access_.addGlobals().enter(device_.environment, construct, variable);
+    access_.addGlobals().enter(device_.environment, construct, variable, tables.hasUpdateDirective);
   if (!knowsExecutable_) executable_ = tables.executable;
   knowsExecutable_ = true;
   loadsSeen_ = loads;
@@ -85,7 +85,7 @@ void Accelerator::enterNewGlobals(const Construct &construct) {
 
 void Accelerator::releaseDeallocated(DeclaredGlobals &globals, const Construct &construct) {
   const auto guard = DeclaredGlobals::lock();
-  globals.allocatables().releaseDeallocated(device_.environment, construct);
+  globals.pointers().releaseDeallocated(device_.environment, construct);
 }
 
 void Accelerator::shutDown(Construct construct) {

@@ -44,6 +44,9 @@ public:
   // Completes the queues and drops every dynamic reference.
   void shutDown(Construct construct);
 
+  // Whether the program has called acc_map_data. Until then acc_free need not search the table.
+  std::atomic<bool> mapsProgramMemory = false;
+
 private:
   explicit Accelerator(OffloadDevice &device) : device_(device) {}
 

@@ -24,7 +24,9 @@ void AsyncQueues::submit(Async async, JobHandle &job, std::span<const HostRange>
   backlogBytes_ += task.bytes;
 
   const auto isNeeded = [&](HostRange range) { return overlapsAny(range, neededNow); };
-  if (std::ranges::any_of(task.work.hostWrites(), isNeeded)) {
+  const bool readsHost =
+      task.work.job->construct().kind == Construct::Kind::Region && access_.globals() && access_.globals()->sharesAny();
+  if (readsHost || std::ranges::any_of(task.work.hostWrites(), isNeeded)) {
     complete(lane, lane.submitted - 1);
     access_.run([&](plugin::Queue &queue) { task.work.play(queue, std::not_fn(isNeeded)); });
   }

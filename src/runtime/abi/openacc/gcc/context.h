@@ -1,7 +1,7 @@
 #pragma once
 
 #include "abi/openacc/common/per_thread.h"
-#include "abi/openacc/gcc/declared_locals.h"
+#include "abi/openacc/gcc/stack_variables.h"
 
 namespace ferry::acc::gcc {
 
@@ -10,8 +10,7 @@ inline Accelerator *prepareAccelerator(Construct &construct) {
   Accelerator *accelerator = acceleratorFor(construct);
   if (!accelerator) return nullptr;
   accelerator->noticeGlobals(construct);
-  if (DeclaredLocals *locals = PerThread<DeclaredLocals>::find()) [[unlikely]]
-    locals->releaseReturned(construct);
+  if (StackVariables *locals = PerThread<StackVariables>::find()) locals->releaseReturned(construct);
   return accelerator;
 }
 

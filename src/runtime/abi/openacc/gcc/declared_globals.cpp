@@ -16,6 +16,8 @@ namespace {
 constexpr size_t pageBytes = 4 << 10, pageTableBytes = 2 << 20;
 // From here on, moving pages costs less than comparing them.
 constexpr size_t leastRemappedBytes = 256 << 10;
+// Looking for changes costs every launch a pass over the variable. A larger one has one copy instead.
+constexpr size_t mostWatchedBytes = 1 << 20;
 
 constinit std::mutex mutex;
 
@@ -56,25 +58,49 @@ bool exchangePages(std::byte *host, std::byte *shadow, std::byte *spare, size_t 
 
 std::unique_lock<std::mutex> DeclaredGlobals::lock() { return std::unique_lock(mutex); }
 
-void DeclaredGlobals::enter(DataEnvironment &environment, const Construct &construct,
-                            const DeclaredVariable &variable) {
+void DeclaredGlobals::enter(DataEnvironment &environment, const Construct &construct, const DeclaredVariable &variable,
+                            bool mayHideUpdates) {
   const HostRange host = variable.host;
   if (environment.find(HostRange::of(host.begin, 0))) return;
-  const bool remaps = host.size() >= leastRemappedBytes && variable.initialValue.empty();
-  const Variable entered{host, remaps ? reserveLike(host) : new std::byte[host.size()](),
-                         remaps ? reserveLike(host) : nullptr};
-  std::ranges::copy(variable.initialValue, entered.shadow);
-  variables_.insert(std::ranges::upper_bound(variables_, host.begin, {}, [](auto &each) { return each.host.begin; }),
-                    entered);
   environment.associate(construct, host, DeviceAddress(host.begin.bits()), Entry::Owner::Image, {});
-  allocatables_.consider(host);
+  if (mayHideUpdates && host.size() > mostWatchedBytes) {
+    sharesAny_ = true;
+    return;
+  }
+
+  const bool remaps = host.size() >= leastRemappedBytes && variable.initialValue.empty();
+  Variable entered{host, remaps ? reserveLike(host) : new std::byte[host.size()](),
+                   remaps ? reserveLike(host) : nullptr};
+  std::ranges::copy(variable.initialValue, entered.shadow);
+  if (mayHideUpdates)
+    entered.hiddenUpdates = std::make_unique<HiddenUpdates>(
+        std::span(static_cast<std::byte *>(host.begin.pointer()), host.size()), std::span(entered.shadow, host.size()));
+  pointers_.consider(host, DeviceAddress(entered.shadow));
+  variables_.insert(std::ranges::upper_bound(variables_, host.begin, {}, [](auto &each) { return each.host.begin; }),
+                    std::move(entered));
+}
+
+const DeclaredGlobals::Variable *DeclaredGlobals::find(DeviceAddress address) const {
+  const HostAddress host(address.bits());
+  const auto found = std::ranges::upper_bound(variables_, host, {}, [](auto &each) { return each.host.end; });
+  return found != variables_.end() && found->host.contains(host) ? &*found : nullptr;
 }
 
 DeviceAddress DeclaredGlobals::locate(DeviceAddress address) const {
-  const HostAddress host(address.bits());
-  const auto found = std::ranges::upper_bound(variables_, host, {}, [](auto &each) { return each.host.end; });
-  if (found == variables_.end() || !found->host.contains(host)) return address;
-  return DeviceAddress(found->shadow + (host - found->host.begin));
+  const Variable *variable = find(address);
+  return variable ? DeviceAddress(variable->shadow + (address.bits() - variable->host.begin.bits())) : address;
+}
+
+void DeclaredGlobals::noteTransfer(DeviceAddress address, size_t bytes) const {
+  if (const Variable *variable = find(address); variable && variable->hiddenUpdates)
+    variable->hiddenUpdates->afterTransfer(address.bits() - variable->host.begin.bits(), bytes);
+}
+
+void DeclaredGlobals::applyHiddenUpdates(const MapList &named) {
+  for (const Variable &variable : variables_) {
+    const auto namesIt = [&](const MapItem &item) { return item.range.overlaps(variable.host); };
+    if (variable.hiddenUpdates && std::ranges::none_of(named.items, namesIt)) variable.hiddenUpdates->atDirective();
+  }
 }
 
 void DeclaredGlobals::Variable::exchange() const {
@@ -93,20 +119,26 @@ void DeclaredGlobals::Variable::exchange() const {
 void DeclaredGlobals::launch(const plugin::Launch &launch) {
   for (const Variable &variable : variables_) variable.exchange();
   queue_.launch(launch);
-  for (const Variable &variable : variables_) variable.exchange();
+  for (const Variable &variable : variables_) {
+    variable.exchange();
+    if (variable.hiddenUpdates) variable.hiddenUpdates->afterKernel();
+  }
 }
 
 void DeclaredGlobals::copy(const plugin::CopyBatch &batch) {
-  for (plugin::Copy copy : batch.copies) {
-    copy.device = locate(copy.device);
-    queue_.copy({batch.direction, {&copy, 1}, {}});
+  for (const plugin::Copy &copy : batch.copies) {
+    const plugin::Copy located{copy.host, locate(copy.device), copy.bytes};
+    queue_.copy({batch.direction, {&located, 1}, {}});
+    noteTransfer(copy.device, copy.bytes);
   }
 }
 
 void DeclaredGlobals::copy2D(plugin::Direction direction, const plugin::Copy2D &copy) {
-  plugin::Copy2D located = copy;
-  located.firstRow.device = locate(copy.firstRow.device);
-  queue_.copy2D(direction, located);
+  for (size_t index = 0; index < copy.rows; ++index) {
+    const auto &[host, device, bytes] = copy.firstRow;
+    const plugin::Copy row{host + index * copy.hostPitch, device + index * copy.devicePitch, bytes};
+    this->copy({direction, {&row, 1}, {}});
+  }
 }
 
 bool DeclaredGlobals::copyFromDevice(DeviceAddress to, plugin::Device &source, DeviceAddress from, size_t bytes) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "abi/openacc/gcc/declared_allocatables.h"
+#include "abi/openacc/gcc/declared_pointers.h"
+#include "abi/openacc/gcc/hidden_updates.h"
 
 #include <mutex>
 
@@ -21,8 +22,13 @@ public:
   static std::unique_lock<std::mutex> lock();
 
   // Does nothing if the table has the variable already.
-  void enter(DataEnvironment &environment, const Construct &construct, const DeclaredVariable &variable);
-  DeclaredAllocatables &allocatables() { return allocatables_; }
+  void enter(DataEnvironment &environment, const Construct &construct, const DeclaredVariable &variable,
+             bool mayHideUpdates);
+  // For each `update` directive, with the items that it does name.
+  void applyHiddenUpdates(const MapList &named);
+  // Whether a variable has one copy for both sides. Kernels cannot be put off then: the host may change it meanwhile.
+  bool sharesAny() const { return sharesAny_; }
+  DeclaredPointers &pointers() { return pointers_; }
 
   // Where the bytes of a device address are between kernels.
   DeviceAddress locate(DeviceAddress address) const;
@@ -42,13 +48,18 @@ private:
     std::byte *shadow;
     // For a large variable, room for its pages while they change places.
     std::byte *spare;
+    std::unique_ptr<HiddenUpdates> hiddenUpdates;
 
     void exchange() const;
   };
 
+  const Variable *find(DeviceAddress address) const;
+  void noteTransfer(DeviceAddress address, std::size_t bytes) const;
+
   plugin::Queue &queue_;
   std::vector<Variable> variables_; // by address
-  DeclaredAllocatables allocatables_;
+  DeclaredPointers pointers_;
+  std::atomic<bool> sharesAny_ = false;
 };
 
 } // namespace ferry::acc

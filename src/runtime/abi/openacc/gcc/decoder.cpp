@@ -11,11 +11,10 @@
 // private copies. As entries they would outlive the stack frames that they are in, and hold old bounds.
 #include "abi/openacc/gcc/decoder.h"
 
+#include "abi/openacc/gcc/pointer_words.h"
 #include "observe/events.h"
 
 #include <llvm/ADT/STLExtras.h>
-
-#include <cstring>
 
 namespace ferry::acc::gcc {
 namespace {
@@ -28,12 +27,6 @@ bool isAttachment(Kind kind) {
 
 bool isPointer(Kind kind) {
   return kind == Kind::Pointer || kind == Kind::PointerToZeroLength || kind == Kind::AlwaysPointer;
-}
-
-HostAddress readPointer(HostAddress pointer) {
-  std::uintptr_t bits = 0;
-  std::memcpy(&bits, pointer.pointer(), sizeof bits);
-  return HostAddress(bits);
 }
 
 const char *nameOf(Kind kind) {
@@ -101,6 +94,19 @@ void Decoder::decode() {
     else
       lastData_ = noIndex;
   }
+  if (!isCompute()) return;
+  for (size_t index = 0; index < clauses_.count; ++index)
+    if (const Kind kind = clauses_.kind(index); kind == Kind::To || kind == Kind::ForceToFrom) followIfPointer(index);
+}
+
+// The region gets the data that its own clauses name through those. A word with such an address is meant as a number.
+inline void Decoder::followIfPointer(size_t index) {
+  const HostAddress value = clauses_.addresses[index] ? readIfAddressLike(clauses_.range(index)) : HostAddress();
+  const auto namesIt = [&](const MapItem &item) { return item.range.contains(value) || item.range.begin == value; };
+  const auto linksIt = [&](const PointerLink &link) { return link.pointer == clauses_.address(index); };
+  if (value && std::ranges::none_of(list_.items, namesIt) && std::ranges::none_of(list_.links, linksIt))
+    list_.links.push_back(
+        {.pointer = clauses_.address(index), .pointee = value, .value = value, .rule = Rule::Counted});
 }
 
 inline void Decoder::decodeAt(size_t index) {
@@ -227,7 +233,7 @@ bool Decoder::onlyHoldsPointer(size_t index) {
 
 void Decoder::addDescriptor(size_t index) {
   const bool isMember = index + 1 < clauses_.count && isAttachment(clauses_.kind(index + 1));
-  if (isCompute() && !isMember) lastDescriptor_ = addPrivate(index, clauses_.range(index));
+  if (isCompute() && !isMember) addPrivate(index, clauses_.range(index));
 }
 
 PointerLink Decoder::linkAt(size_t index) const {
@@ -242,8 +248,8 @@ void Decoder::addPointer(size_t index) {
   if (directive_ == Directive::Update) return;
   PointerLink link = linkAt(index);
   const bool inDescriptor = link.bytes > sizeof(void *);
-  MapItem *data = lastData_ == noIndex ? nullptr : &list_.items[lastData_];
-  if (!isCompute() && data && data->range.begin == link.pointee) data->base = link.value;
+  const MapItem *data = lastData_ == noIndex ? nullptr : &list_.items[lastData_];
+  noteBase(link);
 
   // The table has the pointer itself if it is a declared global, or a member that was passed as an argument.
   if (accelerator_.access().globals() || (inDescriptor && !isCompute())) {
@@ -253,16 +259,25 @@ void Decoder::addPointer(size_t index) {
   if (!isCompute()) return;
 
   link.rule = Rule::Always;
-  if (lastDescriptor_ != noIndex && list_.privates[lastDescriptor_].range.begin == link.value)
-    link.toPrivate = lastDescriptor_;
-  link.inPrivate = inDescriptor ? lastDescriptor_ : addPrivate(index, HostRange::of(link.pointer, sizeof(void *)));
+  // A dummy argument's pointer leads to the descriptor or pointer before it.
+  const auto lastPrivate = static_cast<std::uint32_t>(list_.privates.size() - 1);
+  if (!list_.privates.empty() && list_.privates.back().range.begin == link.value) link.toPrivate = lastPrivate;
+  link.inPrivate = inDescriptor ? lastPrivate : addPrivate(index, HostRange::of(link.pointer, sizeof(void *)));
   list_.links.push_back(link);
 }
 
 void Decoder::addAttachment(size_t index, Rule rule) {
   PointerLink link = linkAt(index);
   link.rule = rule;
+  noteBase(link);
   list_.links.push_back(link);
+}
+
+// A later `attach` has no bias, and must find a section from the start of its array. A region's words need the
+// section's own address, but no such entry outlives the region.
+void Decoder::noteBase(const PointerLink &link) {
+  if (!isCompute() && lastData_ != noIndex && list_.items[lastData_].range.begin == link.pointee)
+    list_.items[lastData_].base = link.value;
 }
 
 std::uint32_t Decoder::addPrivate(size_t index, HostRange range) {

@@ -33,6 +33,7 @@ public:
 
 private:
   void decodeAt(std::size_t index);
+  void followIfPointer(std::size_t index);
   void addData(std::size_t index, MapFlags flags);
   bool addIfDevicePointer(std::size_t index);
   void addDevicePointer(std::size_t index, DevicePointer pointer);
@@ -41,6 +42,7 @@ private:
   void addPointer(std::size_t index);
   void addAttachment(std::size_t index, PointerLink::Rule rule);
   std::uint32_t addPrivate(std::size_t index, HostRange range);
+  void noteBase(const PointerLink &link);
   PointerLink linkAt(std::size_t index) const;
   bool onlyHoldsPointer(std::size_t index);
   bool isFollowedByAttachment(std::size_t index) const;
@@ -60,8 +62,8 @@ private:
   // The clauses of the struct that is being read end here. Only `enter data` needs to know.
   std::size_t membersEnd_ = 0;
   bool structHasData_ = false;
-  // The item of the last data clause, and the private copy of the last descriptor, for the pointers that follow.
-  std::uint32_t lastData_ = noIndex, lastDescriptor_ = noIndex;
+  // The item of the last data clause, for the pointers that follow.
+  std::uint32_t lastData_ = noIndex;
   llvm::SmallVector<HostRange, 8> implicitScalars_;
   llvm::SmallVector<HostAddress, 4> holdersDropped_;
 };

@@ -84,6 +84,12 @@ void moveData(Construct construct, Directive directive, int flags, const Clauses
     waitForListed(accelerator, async, waitCount, waits);
     JobHandle job = accelerator->createJob(construct);
     Decoder(directive, clauses, *job, *accelerator).decode();
+    if (DeclaredGlobals *globals = directive == Directive::Update ? accelerator->access().globals() : nullptr) {
+      waitFor(accelerator, async, Async::sync());
+      const auto guard = DeclaredGlobals::lock();
+      globals->applyHiddenUpdates(job->list());
+    }
+    if (directive == Directive::EnterData) PerThread<StackVariables>::get().noteEntered(*accelerator, job->list());
     accelerator->run(job, async);
   });
 }
@@ -192,7 +198,7 @@ FERRY_EXPORT void GOACC_declare(int flags, size_t count, void **addresses, const
   Construct construct = FERRY_ACC_DIRECTIVE(Enter);
   orAbort(construct, [&] {
     if (Accelerator *accelerator = staysOnHost(flags) ? nullptr : prepareAccelerator(construct))
-      PerThread<DeclaredLocals>::get().declare(construct, *accelerator, {count, addresses, sizes, kinds});
+      PerThread<StackVariables>::get().declare(construct, *accelerator, {count, addresses, sizes, kinds});
   });
 }
 

@@ -31,6 +31,16 @@ public:
     return {};
   }
 
+  bool imports(llvm::StringRef name) const {
+    for (const Section &section : unwrap(file_.sections())) {
+      if (section.sh_type != llvm::ELF::SHT_DYNSYM) continue;
+      const llvm::StringRef names = unwrap(file_.getStringTableForSymtab(section));
+      for (const auto &symbol : unwrap(file_.symbols(&section)))
+        if (symbol.isUndefined() && unwrap(symbol.getName(names)) == name) return true;
+    }
+    return false;
+  }
+
   // The file cannot tell for a variable that the loader has written to, or that lives in another binary.
   std::span<const std::byte> initialValueOf(HostRange variable) {
     const std::span present(static_cast<const std::byte *>(variable.begin.pointer()), variable.size());
@@ -77,23 +87,25 @@ private:
 
 OffloadTables OffloadTables::read() {
   OffloadTables tables;
-  for (const HostBinary &binary : HostBinary::all()) {
+  const std::vector<HostBinary> binaries = HostBinary::all();
+  std::vector<LoadedFile> files;
+  for (const HostBinary &binary : binaries) {
     if (binary.isExecutable) tables.executable = binary.extent;
     // The kernel's own library has no file.
     auto contents = llvm::MemoryBuffer::getFile(binary.isExecutable ? "/proc/self/exe" : binary.path, false, false);
     if (!contents) continue;
-    LoadedFile file(binary, **contents);
+    LoadedFile &file = files.emplace_back(binary, *tables.files.emplace_back(std::move(*contents)));
     const std::span<const TableRow> table = file.table();
-    if (table.empty()) continue;
-
-    if (!binary.isExecutable) dlopen(binary.path.c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    if (!table.empty() && !binary.isExecutable) dlopen(binary.path.c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
     for (const TableRow &row : table) {
       if (row.isLink() || row.bytes == 0) continue;
       const HostRange host = HostRange::of(row.address, row.bytes);
       tables.variables.push_back({host, file.initialValueOf(host)});
     }
-    tables.files.push_back(std::move(*contents));
   }
+  tables.hasUpdateDirective = !tables.variables.empty() && std::ranges::any_of(files, [](const LoadedFile &file) {
+    return file.imports("GOACC_update");
+  });
   return tables;
 }
 

@@ -19,6 +19,8 @@ struct DeclaredVariable {
 
 struct OffloadTables {
   std::vector<DeclaredVariable> variables;
+  // Whether some binary has an `update` directive. Only set if there are variables.
+  bool hasUpdateDirective = false;
   HostRange executable;
   // The initial values lie in these.
   std::vector<std::unique_ptr<llvm::MemoryBuffer>> files;

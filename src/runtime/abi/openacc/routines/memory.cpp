@@ -74,6 +74,14 @@ void copyWithinDevice(Construct construct, void *to, void *from, size_t bytes, i
   });
 }
 
+void requireUnmapped(Accelerator &accelerator, DeviceAddress memory) {
+  for (const Entry &entry : accelerator.device().environment.entries())
+    if (entry.owner == Entry::Owner::Program && entry.device == memory)
+      fail(Error::Kind::Program,
+           "acc_free cannot free {} on device {}\nit is the storage of {}\ncall acc_unmap_data first", memory.pointer(),
+           number(accelerator.id()), describeOrigin(entry));
+}
+
 // Where a device of the current type has its copy of host data.
 Location locateCopy(Construct construct, int deviceNumber, HostRange host) {
   Accelerator *accelerator = acceleratorOf(DeviceType::Current, deviceNumber);
@@ -134,6 +142,7 @@ FERRY_EXPORT void acc_free(void *memory) noexcept {
   // Queued work may use the memory, and the table does not know.
   orAbort(construct, [&] { waitFor(accelerator, std::nullopt, Async::sync()); });
   try {
+    if (accelerator->mapsProgramMemory) requireUnmapped(*accelerator, DeviceAddress(memory));
     accelerator->device().allocations.release(construct, DeviceAddress(memory), plugin::MemoryKind::Device);
   } catch (...) {
     reportCurrentException(construct);
@@ -146,6 +155,7 @@ FERRY_EXPORT void acc_map_data(void *host, void *device, size_t bytes) noexcept 
     Accelerator *accelerator = prepareAccelerator(construct);
     if (!accelerator) return;
     requireAddresses(construct, host, device);
+    accelerator->mapsProgramMemory = true;
     accelerator->device().environment.associate(construct, HostRange::of(HostAddress(host), bytes),
                                                 DeviceAddress(device), Entry::Owner::Program, Name());
   });

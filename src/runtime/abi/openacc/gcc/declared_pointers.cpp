@@ -1,6 +1,7 @@
-#include "abi/openacc/gcc/declared_allocatables.h"
+#include "abi/openacc/gcc/declared_pointers.h"
 
 #include "abi/openacc/gcc/descriptor.h"
+#include "abi/openacc/gcc/pointer_words.h"
 
 namespace ferry::acc {
 namespace {
@@ -16,12 +17,12 @@ void runOn(HostRange range, DataEnvironment &environment, Construct construct, C
 
 } // namespace
 
-HostRange DeclaredAllocatables::Allocatable::elements() const {
+HostRange DeclaredPointers::Allocatable::elements() const {
   const auto &contents = *static_cast<const gcc::Descriptor *>(descriptor.begin.pointer());
   return contents.isAllocated(descriptor.size()) ? contents.elements() : HostRange();
 }
 
-bool DeclaredAllocatables::Allocatable::isLacking(DataEnvironment &environment, const MapList &list) const {
+bool DeclaredPointers::Allocatable::isLacking(DataEnvironment &environment, const MapList &list) const {
   if (!entered.empty()) return false;
   const HostRange all = elements();
   return std::ranges::any_of(list.items, [&](const MapItem &item) {
@@ -29,17 +30,17 @@ bool DeclaredAllocatables::Allocatable::isLacking(DataEnvironment &environment, 
   });
 }
 
-void DeclaredAllocatables::consider(HostRange variable) {
+void DeclaredPointers::consider(HostRange variable, DeviceAddress deviceCopy) {
+  if (variable.size() == sizeof(void *)) words_.push_back({variable, deviceCopy});
   if (gcc::Descriptor::couldFill(variable.size()) && variable.begin.bits() % alignof(gcc::Descriptor) == 0)
     allocatables_.push_back({variable, {}});
 }
 
-bool DeclaredAllocatables::lacksRequired(DataEnvironment &environment, const MapList &list) const {
+bool DeclaredPointers::lacksRequired(DataEnvironment &environment, const MapList &list) const {
   return std::ranges::any_of(allocatables_, [&](auto &each) { return each.isLacking(environment, list); });
 }
 
-void DeclaredAllocatables::enterRequired(DataEnvironment &environment, const Construct &construct,
-                                         const MapList &list) {
+void DeclaredPointers::enterRequired(DataEnvironment &environment, const Construct &construct, const MapList &list) {
   for (Allocatable &each : allocatables_) {
     if (!each.isLacking(environment, list)) continue;
     // What regions have written so far is on the host.
@@ -48,26 +49,32 @@ void DeclaredAllocatables::enterRequired(DataEnvironment &environment, const Con
   }
 }
 
-void DeclaredAllocatables::releaseDeallocated(DataEnvironment &environment, const Construct &construct) {
+void DeclaredPointers::releaseDeallocated(DataEnvironment &environment, const Construct &construct) {
   for (Allocatable &each : allocatables_)
     if (!each.entered.empty() && each.entered != each.elements())
       runOn(std::exchange(each.entered, {}), environment, construct, Construct::Kind::Exit, Map::Hold);
 }
 
-void DeclaredAllocatables::attachAll(MapList &region) const {
-  for (const Allocatable &each : allocatables_) {
-    const HostRange elements = each.elements(), descriptor = each.descriptor;
-    if (elements.empty()) continue;
-    region.add({descriptor, descriptor.begin, {}, Map::To | Map::Always});
+void DeclaredPointers::attachAll(MapList &region) {
+  const auto attach = [&](HostRange pointer, HostAddress value, bool refreshes) {
+    if (refreshes) region.add({pointer, pointer.begin, {}, Map::To | Map::Always});
     const auto isLinked = [&](const PointerLink &link) {
-      return link.pointer == descriptor.begin && link.inPrivate == noIndex;
+      return link.pointer == pointer.begin && link.inPrivate == noIndex;
     };
     if (std::ranges::none_of(region.links, isLinked))
-      region.links.push_back({.pointer = descriptor.begin,
-                              .pointee = elements.begin,
-                              .value = elements.begin,
-                              .bytes = static_cast<std::uint32_t>(descriptor.size()),
+      region.links.push_back({.pointer = pointer.begin,
+                              .pointee = value,
+                              .value = value,
+                              .bytes = static_cast<std::uint32_t>(pointer.size()),
                               .rule = PointerLink::Rule::Counted});
+  };
+  for (const Allocatable &each : allocatables_)
+    if (const HostRange elements = each.elements(); !elements.empty()) attach(each.descriptor, elements.begin, true);
+  for (Word &each : words_) {
+    const HostAddress value = gcc::readIfAddressLike(each.variable);
+    if (!value) continue;
+    each.mirrorsHost |= !gcc::readPointer(HostAddress(each.deviceCopy.bits()));
+    attach(each.variable, value, each.mirrorsHost);
   }
 }
 

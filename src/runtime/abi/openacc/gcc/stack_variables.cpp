@@ -1,0 +1,116 @@
+#include "abi/openacc/gcc/stack_variables.h"
+
+#include "support/report.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace ferry::acc::gcc {
+namespace {
+
+using enum Construct::Kind;
+
+void runOn(Accelerator &accelerator, Construct construct, Construct::Kind kind, HostRange range, MapFlags flags) {
+  construct.kind = kind;
+  construct.device = accelerator.id();
+  JobHandle job = accelerator.createJob(construct);
+  job->list().add({range, range.begin, Name(), flags});
+  accelerator.run(job, Async::sync());
+}
+
+// What a clause of `declare` does. Those at the function's end are the exits.
+std::optional<std::pair<Construct::Kind, MapFlags>> actionOf(Kind kind) {
+  switch (kind) {
+  case Kind::To:
+  case Kind::ForceTo: return {{Enter, Map::Hold | Map::To}};
+  case Kind::Alloc:
+  case Kind::ForceAlloc:
+  case Kind::DeviceResident: return {{Enter, Map::Hold}};
+  case Kind::Present: return {{Enter, Map::Lookup | Map::Present}};
+  case Kind::From:
+  case Kind::ForceFrom: return {{Exit, Map::Hold | Map::From}};
+  case Kind::Release:
+  case Kind::Delete: return {{Exit, Map::Hold}};
+  default: return std::nullopt;
+  }
+}
+
+} // namespace
+
+StackVariables::Call &StackVariables::callHolding(HostAddress variable) {
+  for (Call &call : calls_)
+    if (call.frame.extent.contains(variable)) return call;
+  const bool unwinds = stack_.contains(variable) && stack_.contains(HostAddress(__builtin_frame_address(0)));
+  const StackFrame frame = unwinds ? StackFrame::holding(variable) : StackFrame();
+  // A frame grows with its variable-length arrays.
+  for (Call &call : calls_) {
+    if (call.frame.extent.end != frame.extent.end) continue;
+    call.frame = frame;
+    return call;
+  }
+  return calls_.emplace_back(Call{frame});
+}
+
+void StackVariables::declare(const Construct &construct, Accelerator &accelerator, const Clauses &clauses) {
+  bool isFirst = true;
+  for (size_t index = 0; index < clauses.count; ++index) {
+    const HostRange range = clauses.range(index);
+    const auto action = actionOf(clauses.kind(index));
+    if (!action || !range.begin || range.empty()) continue;
+    const auto [kind, flags] = *action;
+    if (flags.any(Map::Lookup)) {
+      runOn(accelerator, construct, kind, range, flags);
+      continue;
+    }
+
+    Call &call = callHolding(range.begin);
+    if (kind == Exit) {
+      auto *declared = std::ranges::find(call.declared, range, &Declared::range);
+      if (declared == call.declared.end()) continue;
+      runOn(*declared->accelerator, construct, Exit, range, flags);
+      call.declared.erase(declared);
+      continue;
+    }
+    // To be at the same directive again, the function or the block must have ended in between.
+    if (std::exchange(isFirst, false) && !call.frame.extent.empty())
+      llvm::erase_if(call.declared, [&](const Declared &declared) {
+        if (declared.site == construct.site) runOn(*declared.accelerator, construct, Exit, declared.range, Map::Hold);
+        return declared.site == construct.site;
+      });
+    runOn(accelerator, construct, Enter, range, flags);
+    call.declared.push_back({&accelerator, range, construct.site});
+  }
+}
+
+void StackVariables::noteEntered(Accelerator &accelerator, HostAddress variable) {
+  Call &call = callHolding(variable);
+  if (!call.frame.extent.empty()) call.entered.insert({&accelerator, variable.bits()});
+}
+
+void StackVariables::findReturned(const Construct &construct) {
+  const HostAddress top(__builtin_frame_address(0));
+  if (!stack_.contains(top)) return; // a fiber's stack says nothing of the thread's
+  std::erase_if(calls_, [&](const Call &call) {
+    if (!call.frame.hasReturned(top)) return false;
+    release(construct, call);
+    return true;
+  });
+}
+
+void StackVariables::release(const Construct &construct, const Call &call) {
+  for (const Declared &declared : call.declared)
+    runOn(*declared.accelerator, construct, Exit, declared.range, Map::Hold);
+  for (const auto &[accelerator, address] : call.entered) {
+    // Clang's OpenMP, whose sites are text, may have entered another variable there since.
+    const std::optional<Entry> entry = accelerator->device().environment.find(HostRange::of(HostAddress(address), 0));
+    if (!entry || entry->dynamicCount == 0 || !entry->site.isCode()) continue;
+    const Site site = entry->site;
+    if (sitesWarnedOf_.insert(site.address().bits()).second)
+      report(Severity::Warning, site,
+             fmt::format("a local variable that is entered here was still on device {} when its function returned\n"
+                         "its {} bytes are released now; add 'exit data' before the function returns",
+                         number(accelerator->id()), entry->host.size()));
+    runOn(*accelerator, construct, Exit, entry->host, Map::Delete);
+  }
+}
+
+} // namespace ferry::acc::gcc
