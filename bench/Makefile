@@ -21,6 +21,9 @@ MAKEFLAGS += --no-builtin-rules
 %.host: %.c $(HEADERS)
 	$(CC) $< -lm -o $@
 
+openacc: openacc.cpp $(HEADERS)
+	g++ -O2 -g -std=c++20 -ftree-vectorize -fvect-cost-model=cheap $< $$($(FERRY) flags g++) -o $@
+
 whole: whole.c
 	clang-$(RELEASE) -O2 -static $< -o $@
 
