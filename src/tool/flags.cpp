@@ -72,17 +72,20 @@ Words checkFlags(const Compiler &compiler) {
   const std::string checker = directory / Analysis::fileName;
   // LLVM loads only a pass that was built for its own release.
   const bool takesPass = compiler.release == LLVM_VERSION_MAJOR;
-  Words compile{"-g", "-fpass-plugin=" + (directory / "ferry-instrument.so").string()}, link{checker};
+  Words compile{"-g", "-fpass-plugin=" + (directory / "ferry-instrument.so").string()}, link{checker}, wraps;
   if (!takesPass) {
     // Other compilers have hooks of their own, which must see each access and each return as the source has it.
     compile = {"-g", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"};
-    link = {"--wrap=memcpy", "--wrap=memmove", "--wrap=memset", directory / "libferry-hooks.a", checker};
+    link = {directory / "libferry-hooks.a", checker};
+    wraps = {"--wrap", "memcpy", "--wrap", "memmove", "--wrap", "memset"};
   }
   if (compiler.family == Compiler::Family::Gcc)
     // The specs give -fsanitize=thread to the compiler alone, so that its library is not linked.
     return compile + Words{"-specs=" + (directory / "check.specs").string(), "-mstringop-strategy=libcall"} +
-           eachAfter("-Xlinker", link);
-  const Words links = eachAfter("-Xlinker", link) + eachAfter("-Xoffload-linker", link);
+           eachAfter("-Xlinker", wraps + link);
+  // Clang 19 hands a device's options to its driver, and later ones to the linker.
+  const Words forDevice = (compiler.release == 19 ? eachAfter("-Xlinker", wraps) : wraps) + link;
+  const Words links = eachAfter("-Xlinker", wraps + link) + eachAfter("-Xoffload-linker", forDevice);
   if (compiler.family == Compiler::Family::Flang) return compile + links;
   if (!takesPass)
     compile = compile + Words{"-fsanitize-coverage=func,trace-loads,trace-stores", "-fno-sanitize-link-runtime",

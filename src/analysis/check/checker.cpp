@@ -14,8 +14,6 @@ namespace {
 using observe::Phase;
 using Use = Region::Use;
 
-// A longer list comes from a mapper, and searching it for each of its entries would take too long.
-constexpr std::size_t longestSearchedList = 64;
 constexpr std::size_t mostReachableBytes = 64 << 20, mostReachableRegions = 4096, mostNamingAttempts = 8;
 // Thread-local variables lie at the top of every stack but the first.
 constexpr std::size_t threadLocalReach = 4096;
@@ -156,7 +154,7 @@ void Checker::addRegion(const observe::StorageChanged &event) {
 
 void Checker::label(Region &region, const observe::StorageChanged &event, const Active &active) {
   const auto add = [&](Name name, std::size_t index, HostRange range, HostAddress base) {
-    region.parts.push_back(partOf(labels_.of(*active.where, name, index, range, base), range, base));
+    region.parts.push_back(partOf(labels_.of(*active.where, name, index, range, base, active.list), range, base));
   };
   const MapList *list = active.list;
   if (list && event.use == Use::Private) {
@@ -318,7 +316,7 @@ void Checker::kernelBegins(const observe::KernelRan &event) {
       use(regions_.mirroring(device, item.range.begin));
     else if (item.range.begin && index < longestSearchedList)
       kernel.absent.push_back(
-          {&labels_.of(*active.where, item.name, index, item.range, item.base), {}, item.range.begin});
+          {&labels_.of(*active.where, item.name, index, item.range, item.base, active.list), {}, item.range.begin});
   }
   for (const std::uintptr_t word : event.launch.arguments) use(regions_.holding(device, DeviceAddress(word)));
 

@@ -282,17 +282,22 @@ void Contents::afterKernel(const Kernel &kernel) {
 
 void Contents::reportTouch(const watch::Span &span, const Suspicion &suspicion) {
   if (!span.byLauncher && !isImageCode(span.code)) return;
-  const Place place = debuginfo::placeOfCall(span.code);
+  // The optimiser leaves some loads without a line; the instruction that uses the value has it.
+  constexpr std::size_t reach = 32;
+  HostAddress code = span.code;
+  Place place = debuginfo::placeOfCall(code);
+  while (!place.known() && !place.file.empty() && code - span.code < reach)
+    place = debuginfo::placeOfCall(code = code + 1);
   if (suspicion.kind == Kind::Unmapped)
-    return unmapped_.report(HostRange::of(span.touched, 1), span.byStore, place.known() ? span.code : HostAddress(),
-                            false);
+    return unmapped_.report(HostRange::of(span.touched, 1), span.byStore, place.known() ? code : HostAddress(), false);
 
   Region &region = *suspicion.region;
-  // A load without a line was made up by the optimiser, or is part of a copy.
-  if (suspicion.kind == Kind::Uninitialised && !place.known()) return;
+
   const HostAddress touched = region.onHost(span.touched);
   const Part &part = region.partAt(touched);
   const HostRange element = wholeElements(part, HostRange::of(touched, 1), scalarBytesOf(part));
+  // Such a load of a lone variable may be the optimiser's own idea, and one in a library is part of a copy.
+  if (suspicion.kind == Kind::Uninitialised && (!place.known() || (code != span.code && element == part.range))) return;
   (suspicion.kind == Kind::Uninitialised ? region.readUnwritten : region.readStale) = true;
   findings_.note(Sighting::in(region, suspicion.kind, span.code.pointer(), element), [&](Wording wording) {
     (suspicion.kind == Kind::Uninitialised ? describeUninitialised : describeStaleOnDevice)(wording, region);

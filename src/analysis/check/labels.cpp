@@ -32,17 +32,19 @@ Where &Labels::of(const Construct &construct) {
   return *where;
 }
 
-Label &Labels::of(const Where &where, Name name, std::size_t index, HostRange data, HostAddress base) {
-  const auto make = [&](std::uintptr_t key) -> std::pair<Label *, bool> {
+Label &Labels::of(const Where &where, Name name, std::size_t index, HostRange data, HostAddress base,
+                  const MapList *list) {
+  const auto make = [&](std::uintptr_t key) {
     const auto [slot, isNew] = labelIndex_.try_emplace({&where, key});
     if (isNew) slot->second = &labels_.emplace_back(Label{&where, name.expression(), name.declaration().line});
-    return {slot->second, isNew};
+    return slot->second;
   };
   if (name.address())
-    if (Label *label = make(name.address().bits()).first; !label->expression.empty() && !label->fromFrame)
-      return *label;
-  const auto [label, isNew] = make(index);
-  if (isNew && data.begin) label->adopt(variableAt(where.returnAddress, data, base));
+    if (Label *label = make(name.address().bits()); !label->expression.empty()) return *label;
+  if (Label *known = labelIndex_.lookup({&where, index})) return *known;
+  name = nameOrDescriptors(name, data.begin, list);
+  Label *label = make(index);
+  if (label->expression.empty() && data.begin) label->adopt(variableAt(where.returnAddress, data, base));
   return *label;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "debuginfo/debug_info.h"
+#include "item_names.h"
 #include "observe/construct.h"
 
 #include <llvm/ADT/DenseMap.h>
@@ -52,7 +53,7 @@ class Labels {
 public:
   Where &of(const Construct &construct);
   // `index` tells the construct's nameless items apart. Such an item is looked for in the caller's frame.
-  Label &of(const Where &where, Name name, std::size_t index, HostRange data, HostAddress base);
+  Label &of(const Where &where, Name name, std::size_t index, HostRange data, HostAddress base, const MapList *list);
   // For data that is not an item of the construct.
   Label &named(const Where &where, const std::string &expression);
 

@@ -45,9 +45,11 @@ Place placeOfOwnCode(HostAddress returnAddress) {
 
 Place placeOfConstruct(Site site, HostAddress returnAddress) {
   Place place = site.isCode() ? Place() : site.place();
-  // Flang puts the name of its module where the file of a kernel should be.
-  if (place.known() && place.file != "FIRModule") return place;
-  return placeOfOwnCode(site.isCode() ? site.address() : returnAddress);
+  if (!place.known()) return placeOfOwnCode(site.isCode() ? site.address() : returnAddress);
+  // Flang puts the name of its module where the file should be.
+  if (place.file != "FIRModule") return place;
+  if (Place call = placeOfCall(returnAddress); !call.file.empty()) place.file = std::move(call.file);
+  return place;
 }
 
 std::optional<StaticObject> staticObjectAt(HostAddress address) {

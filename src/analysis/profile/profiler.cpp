@@ -148,7 +148,8 @@ void Profiler::on(const observe::StorageChanged &event) {
     bytesInUse += event.storage.size();
     const HostRange host = HostRange::of(event.host, event.storage.size());
     if (worthWatching)
-      waste_.allocated(event, rows_.of(row, construct, event.name, active ? 2 * active->allocations++ : 0, host));
+      waste_.allocated(event, rows_.of(row, construct, event.name, active ? 2 * active->allocations++ : 0, host,
+                                       active ? active->list : nullptr));
   } else {
     // The peak may have lasted only within this construct.
     if (active && active->allocations != 0) showMemory(construct.device, active->begin);
@@ -185,7 +186,7 @@ void Profiler::beginTransfer(const observe::Transferred &event, Active &active) 
   const DeviceId device = sends ? event.toDevice : event.fromDevice;
   const HostRange host = HostRange::of(HostAddress(sends ? event.from : receives ? event.to : 0), event.bytes);
   const DeviceAddress storage(sends ? event.to : event.from);
-  Item &item = rows_.of(*active.row, event.construct, event.name, 2 * active.transfers++ + 1, host);
+  Item &item = rows_.of(*active.row, event.construct, event.name, 2 * active.transfers++ + 1, host, active.list);
   active.transferring = &item;
   active.stepBegin = now();
   if (!sends && !receives) return waste_.escaped(device, storage);

@@ -82,10 +82,11 @@ Row &Rows::of(const Construct &construct) {
   return *row;
 }
 
-Item &Rows::of(const Row &row, const Construct &construct, Name name, std::size_t ordinal, HostRange host) {
+Item &Rows::of(const Row &row, const Construct &construct, Name name, std::size_t ordinal, HostRange host,
+               const MapList *list) {
   Item *&item = itemIndex_[{&row, name.address() ? name.address().bits() : std::min(ordinal, mostOrdinals)}];
   if (item) return *item;
-  std::string expression = name.expression();
+  std::string expression = nameOrDescriptors(name, host.begin, list).expression();
   if (!name.address() && ordinal < mostOrdinals) {
     const HostAddress caller(construct.returnAddress);
     const auto variable =

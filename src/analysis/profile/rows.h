@@ -1,5 +1,6 @@
 #pragma once
 
+#include "item_names.h"
 #include "observe/construct.h"
 #include "profile/timeline.h"
 #include "records/journal.h"
@@ -41,7 +42,8 @@ public:
 
   Row &of(const Construct &construct);
   // A nameless item is looked for in the caller's frame, and known again by its `ordinal` within the construct.
-  Item &of(const Row &row, const Construct &construct, Name name, std::size_t ordinal, HostRange host);
+  Item &of(const Row &row, const Construct &construct, Name name, std::size_t ordinal, HostRange host,
+           const MapList *list);
   void addWaste(Item &item, Waste waste, std::size_t bytes);
 
   // The addresses of sites and names may be used again by another library.

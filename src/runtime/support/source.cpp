@@ -49,6 +49,14 @@ Fields split(const char *encoded, FileField file) {
   return fields;
 }
 
+// Flang puts the file first, by its whole path. No expression starts with a slash.
+Fields splitName(const char *encoded) {
+  if (!encoded || !std::string_view(encoded).starts_with(";/")) return split(encoded, FileField::Second);
+  Fields fields = split(encoded, FileField::First);
+  std::swap(fields.first, fields.second);
+  return fields;
+}
+
 } // namespace
 
 Place Site::place() const {
@@ -71,12 +79,12 @@ Site Site::persistent() const {
 }
 
 std::string Name::expression() const {
-  const std::string_view expression = split(text_, FileField::Second).first;
+  const std::string_view expression = splitName(text_).first;
   return std::string(expression == unknown ? "" : expression);
 }
 
 Place Name::declaration() const {
-  const Fields fields = split(text_, FileField::Second);
+  const Fields fields = splitName(text_);
   return {std::string(fields.second), {}, fields.line, fields.column};
 }
 

@@ -1,0 +1,3 @@
+for program in ("gfortran", "mpiexec"):
+    if shutil.which(program):
+        features.add(f"has-{program}")
