@@ -4,6 +4,8 @@
 #include "check/process.h"
 #include "support/analysis.h"
 
+#include <sys/mman.h>
+
 #include <cstring>
 
 namespace ferry::check {
@@ -77,10 +79,28 @@ HostRange withinOwnPages(HostRange range) {
   return pages.begin < pages.end && pages.overlaps(range) ? pages.intersection(range) : HostRange();
 }
 
+// Linux puts programs, libraries, heaps and stacks in the top third of the address space.
 bool looksLikeAddress(HostAddress word) {
   std::uintptr_t value = 0;
   std::memcpy(&value, word.pointer(), sizeof value);
-  return value >> 40 != 0 && value >> 47 == 0;
+  return value >> 40 >= 0x55 && value >> 47 == 0;
+}
+
+template <class Visit> void forEachWord(HostRange range, Visit visit) {
+  constexpr std::size_t word = sizeof(void *);
+  for (HostAddress at((range.begin.bits() + word - 1) & -word); at + word <= range.end; at = at + word) visit(at);
+}
+
+// Whether the program seems to have put nothing there yet. A heap block starts as zeros; a stack has pages that were
+// never touched, or the addresses that earlier calls left.
+bool isBlank(HostRange range) {
+  if (const auto block = heap::find(range.begin)) return block->blank && isAll(range, 0);
+  if (!Stack::containing(range.begin)) return false;
+  unsigned char resident = 1;
+  mincore(HostAddress((range.begin.bits() + range.size() / 2) & -watch::pageBytes).pointer(), 1, &resident);
+  bool leftOver = (resident & 1) == 0;
+  forEachWord(range, [&](HostAddress word) { leftOver = leftOver || looksLikeAddress(word); });
+  return leftOver;
 }
 
 } // namespace
@@ -126,12 +146,11 @@ void Contents::adoptImageVariable(Region &region) {
   region.transferred = region.host;
   std::memcpy(region.witness.get(), region.storage.begin.pointer(), region.storage.size());
   if (instrumented) accesses_.copiedIn(region, region.host);
-  constexpr std::size_t word = sizeof(void *);
-  for (HostAddress at((region.host.begin.bits() + word - 1) & -word); at + word <= region.host.end; at = at + word) {
-    if (!looksLikeAddress(at) && !looksLikeAddress(region.onDevice(at))) continue;
-    std::memset(region.witnessOf(at), fillByte, word);
-    if (instrumented) states.fill(region.onDevice(HostRange::of(at, word)), state::deviceNewest);
-  }
+  forEachWord(region.host, [&](HostAddress word) {
+    if (!looksLikeAddress(word) && !looksLikeAddress(region.onDevice(word))) return;
+    std::memset(region.witnessOf(word), fillByte, sizeof(void *));
+    if (instrumented) states.fill(region.onDevice(HostRange::of(word, sizeof(void *))), state::deviceNewest);
+  });
 }
 
 void Contents::beforeCopyOut(Region &region, HostRange range, HostAddress to, const Where &where) {
@@ -168,11 +187,11 @@ void Contents::checkFill(const Region &region, HostRange range, HostAddress to, 
   const Part &part = region.partAt(range.begin);
   const std::size_t elementBytes = part.label->shape().elementBytes;
   const std::size_t least = whole ? 1 : elementBytes ? std::max(elementBytes, shortestFillRun) : fillRunOfUnknownType;
-  const auto block = heap::find(to);
+
   for (HostRange run; !(run = nextFillRun(rest, least)).empty(); rest.begin = run.end) {
     const HostRange target = HostRange::of(to + (region.onHost(run.begin) - range.begin), run.size());
     // A buffer that a kernel fills in part does no harm where the host had nothing either.
-    if (isAll(target, fillByte) || (!whole && block && block->blank && isAll(target, 0))) continue;
+    if ((!whole && isBlank(target)) || isAll(target, fillByte)) continue;
     unwritten = unwritten.empty() ? run : unwritten.hull(run);
   }
   if (unwritten.empty() || region.readUnwritten) return;
