@@ -54,7 +54,7 @@ public:
   Api(const Api &) = delete;
   ~Api() { hsa_shut_down.unchecked(); }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FERRY_HSA_CALL(function)                                                                                       \
   Call<decltype(::function)> function { *this, #function }
   FERRY_HSA_CALL(hsa_status_string);
@@ -96,6 +96,7 @@ public:
   FERRY_HSA_CALL(hsa_signal_store_screlease);
   FERRY_HSA_CALL(hsa_signal_wait_scacquire);
 #undef FERRY_HSA_CALL
+  // NOLINTEND(bugprone-macro-parentheses)
 
   std::string describe(hsa_status_t status) const;
 

@@ -36,7 +36,7 @@ public:
   Api() = default;
   Api(const Api &) = delete;
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FERRY_CUDA_CALL(function)                                                                                      \
   Call<decltype(::function)> function { *this, #function, FERRY_SYMBOL_NAME(function) }
   FERRY_CUDA_CALL(cuGetErrorName);
@@ -84,6 +84,7 @@ public:
   FERRY_CUDA_CALL(cuEventRecord);
   FERRY_CUDA_CALL(cuEventSynchronize);
 #undef FERRY_CUDA_CALL
+  // NOLINTEND(bugprone-macro-parentheses)
 
   int attribute(CUdevice_attribute which, CUdevice device) const;
 

@@ -41,10 +41,14 @@ bool isRelocated(const ElfFile &file, size_t symbolIndex) {
 
 // Each name ends in its priority.
 void sortByPriority(std::vector<std::string> &variables) {
-  std::ranges::stable_sort(variables, {}, [](llvm::StringRef name) {
+  const auto key = [](llvm::StringRef name) {
     unsigned priority = 0;
     return name.rsplit('_').second.getAsInteger(10, priority) ? UINT16_MAX : priority;
-  });
+  };
+  // Equal priorities keep the order of the link.
+  std::multimap<unsigned, std::string> ordered;
+  for (std::string &variable : variables) ordered.emplace(key(variable), variable);
+  llvm::copy(llvm::make_second_range(ordered), variables.begin());
 }
 
 } // namespace

@@ -5,8 +5,20 @@
 
 extern "C" void *llvm_omp_target_dynamic_shared_alloc();
 
+#pragma omp begin declare target indirect
 static int triple(int value) { return 3 * value; }
-#pragma omp declare target to(triple) indirect
+#pragma omp end declare target
+
+// Clang 19 leaves the translation of a host function's address to the program.
+extern "C" void *__llvm_omp_indirect_call_lookup(void *host);
+using Function = int(int);
+static Function *onThisDevice(Function *function) {
+#if defined(__NVPTX__) || defined(__AMDGPU__)
+  return reinterpret_cast<Function *>(__llvm_omp_indirect_call_lookup(reinterpret_cast<void *>(function)));
+#else
+  return function;
+#endif
+}
 
 int main() {
   expectOwnMemory();
@@ -35,12 +47,12 @@ int main() {
   }
   EXPECT(last == words - 1);
 
-  int (*function)(int) = triple;
+  Function *function = triple;
   int result = 0;
 #pragma omp target firstprivate(function) map(from : result)
   {
     auto *cell = static_cast<volatile int *>(malloc(sizeof(int)));
-    *cell = function(14);
+    *cell = onThisDevice(function)(14);
     result = *cell;
     free(const_cast<int *>(cell));
   }

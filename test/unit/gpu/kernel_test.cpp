@@ -149,7 +149,7 @@ TEST_P(Kernels, AFailureAtAnyStepLeavesNoLeakHangOrWrongResult) {
     restart();
     fake::failStep(step);
     const std::string error = errorOf([&] { useEverything(); }), failed = fake::failedStep();
-    SCOPED_TRACE("step " + std::to_string(step) + ", " + failed + ": " + error);
+    SCOPED_TRACE(testing::Message() << "step " << step << ", " << failed << ": " << error);
     stop(failed == "kernel" || failed == "copy");
     if (fake::failedStep().empty()) break;
     if (error == "no error") continue;

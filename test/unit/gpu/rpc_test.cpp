@@ -63,7 +63,7 @@ public:
     return {packets_[0], packets_[2]};
   }
   void sendBytes(std::array<std::string, lanes> runs) {
-    for (std::string &run : runs) run = packed(Word{run.size()}) + run;
+    for (std::string &run : runs) run.insert(0, packed(Word{run.size()}));
     for (size_t at = 0; at < std::max(runs[0].size(), runs[1].size()); at += sizeof(Words)) {
       std::array<Words, lanes> words{};
       for (size_t lane = 0; lane < lanes; ++lane)
@@ -116,7 +116,7 @@ TEST_P(HostCalls, PrintfFetchesEachLanesArgumentsAndStrings) {
       const auto sizes = warp.receive();
       EXPECT_EQ(sizes[0][0], 20);
       EXPECT_EQ(sizes[1][0], 8);
-      warp.sendBytes({packed("one" + 0, 2, dots.c_str()), packed(0.5)});
+      warp.sendBytes({packed("one", 2, dots.c_str()), packed(0.5)});
       auto answer = warp.receive();
       for (; answer[0][1]; answer = warp.receive()) warp.sendBytes({text(reinterpret_cast<char *>(answer[0][1])), ""});
       EXPECT_EQ(answer[0][0], 157);

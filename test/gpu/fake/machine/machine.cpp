@@ -79,7 +79,8 @@ void trace(const std::string &event) {
 void countCall(const char *name) { ++machine().calls[withoutVersion(name)]; }
 
 void countResource(const char *kind, long change) {
-  if ((machine().resources[kind] += change) == 0) machine().resources.erase(kind);
+  machine().resources[kind] += change;
+  if (machine().resources[kind] == 0) machine().resources.erase(kind);
 }
 
 void recordLaunch(const Launch &launch) {
