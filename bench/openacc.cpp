@@ -1,9 +1,14 @@
 // The OpenACC twins of the workloads in overheads.cpp, for GCC.
 #include "measure.h"
 
-#include <openacc.h>
-
 #include <thread>
+
+// Only GCC has <openacc.h>, and clang-tidy reads this file too.
+extern "C" {
+int acc_is_present(void *data, size_t bytes) noexcept;
+void *acc_malloc(size_t bytes) noexcept;
+void acc_free(void *memory) noexcept;
+}
 
 namespace {
 

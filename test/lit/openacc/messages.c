@@ -10,6 +10,7 @@
 // RUN: env LIBOMPTARGET_INFO=-1 %run %t trace 2>&1 | FileCheck %s --check-prefix=TRACE
 // RUN: %run %t trace 2>&1 | count 0
 // RUN: env FERRY_ACC_FOLLOW_POINTERS=off %run %t word
+// RUN: %gcc -fno-pie -no-pie %s -o %t.fixed && %run %t.fixed word 2>&1 | grep "warning: this region is given the host's"
 #include "expect.h"
 #include <openacc.h>
 #include <stdint.h>

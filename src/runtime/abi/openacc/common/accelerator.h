@@ -32,9 +32,10 @@ public:
   // For copies that need no table.
   void run(Async async, llvm::function_ref<void(plugin::Queue &)> submit);
 
-  // Code that GCC built calls this before it uses the table.
+  // Code that GCC built calls this before it uses the table. The executable's directives cannot name the globals of a
+  // library that was loaded later, but a routine can be given any address.
   void noticeGlobals(const Construct &construct) {
-    if (!knowsExecutable_.load(std::memory_order_acquire) ||
+    if (construct.name || !knowsExecutable_.load(std::memory_order_acquire) ||
         !executable_.contains(HostAddress(construct.returnAddress))) [[unlikely]]
       enterNewGlobals(construct);
     if (DeclaredGlobals *globals = access_.globals()) [[unlikely]]

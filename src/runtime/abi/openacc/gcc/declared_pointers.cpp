@@ -72,7 +72,7 @@ void DeclaredPointers::attachAll(MapList &region) {
     if (const HostRange elements = each.elements(); !elements.empty()) attach(each.descriptor, elements.begin, true);
   for (Word &each : words_) {
     const HostAddress value = gcc::readIfAddressLike(each.variable);
-    if (!value) continue;
+    if (gcc::couldBeCount(value)) continue;
     each.mirrorsHost |= !gcc::readPointer(HostAddress(each.deviceCopy.bits()));
     attach(each.variable, value, each.mirrorsHost);
   }

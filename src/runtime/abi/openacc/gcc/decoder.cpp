@@ -12,7 +12,9 @@
 #include "abi/openacc/gcc/decoder.h"
 
 #include "abi/openacc/gcc/pointer_words.h"
+#include "mapping/mapping_errors.h"
 #include "observe/events.h"
+#include "support/report.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -65,6 +67,16 @@ const char *nameOf(Kind kind) {
   }
 }
 
+void warnIfEntryStart(const Construct &construct, DataEnvironment &environment, HostAddress value) {
+  static constinit std::atomic<bool> warned = false;
+  const std::optional<Entry> entry = environment.find(HostRange::of(value, 0));
+  if (entry && entry->host.begin == value && !warned.exchange(true))
+    report(Severity::Warning, construct.site,
+           fmt::format("this region is given the host's address of {}\n"
+                       "if that is a pointer, name its data in a clause such as 'present(p[:n])', or build with -pie",
+                       describeOrigin(*entry)));
+}
+
 [[gnu::cold]] void announce(const Construct &construct, const Clauses &clauses) {
   std::vector<observe::Clause> read;
   read.reserve(clauses.count);
@@ -104,9 +116,11 @@ inline void Decoder::followIfPointer(size_t index) {
   const HostAddress value = clauses_.addresses[index] ? readIfAddressLike(clauses_.range(index)) : HostAddress();
   const auto namesIt = [&](const MapItem &item) { return item.range.contains(value) || item.range.begin == value; };
   const auto linksIt = [&](const PointerLink &link) { return link.pointer == clauses_.address(index); };
-  if (value && std::ranges::none_of(list_.items, namesIt) && std::ranges::none_of(list_.links, linksIt))
-    list_.links.push_back(
-        {.pointer = clauses_.address(index), .pointee = value, .value = value, .rule = Rule::Counted});
+  if (!value || std::ranges::any_of(list_.items, namesIt) || std::ranges::any_of(list_.links, linksIt)) return;
+  if (couldBeCount(value))
+    warnIfEntryStart(job_.construct(), accelerator_.device().environment, value);
+  else
+    list_.links.push_back({.pointer = clauses_.address(index), .pointee = value, .value = value, .rule = Rule::Counted});
 }
 
 inline void Decoder::decodeAt(size_t index) {

@@ -89,7 +89,8 @@ void moveData(Construct construct, Directive directive, int flags, const Clauses
       const auto guard = DeclaredGlobals::lock();
       globals->applyHiddenUpdates(job->list());
     }
-    if (directive == Directive::EnterData) PerThread<StackVariables>::get().noteEntered(*accelerator, job->list());
+    if (directive != Directive::Update)
+      PerThread<StackVariables>::get().note(*accelerator, construct.kind, job->list());
     accelerator->run(job, async);
   });
 }

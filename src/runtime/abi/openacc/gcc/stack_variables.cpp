@@ -39,7 +39,9 @@ std::optional<std::pair<Construct::Kind, MapFlags>> actionOf(Kind kind) {
 StackVariables::Call &StackVariables::callHolding(HostAddress variable) {
   for (Call &call : calls_)
     if (call.frame.extent.contains(variable)) return call;
-  const bool unwinds = stack_.contains(variable) && stack_.contains(HostAddress(__builtin_frame_address(0)));
+  // The bounds of an unlimited stack take in the heap too.
+  const HostAddress top(__builtin_frame_address(0));
+  const bool unwinds = stack_.contains(top) && HostRange{top, stack_.end}.contains(variable);
   const StackFrame frame = unwinds ? StackFrame::holding(variable) : StackFrame();
   // A frame grows with its variable-length arrays.
   for (Call &call : calls_) {
@@ -81,9 +83,12 @@ void StackVariables::declare(const Construct &construct, Accelerator &accelerato
   }
 }
 
-void StackVariables::noteEntered(Accelerator &accelerator, HostAddress variable) {
-  Call &call = callHolding(variable);
-  if (!call.frame.extent.empty()) call.entered.insert({&accelerator, variable.bits()});
+void StackVariables::note(Accelerator &accelerator, Construct::Kind kind, HostAddress variable) {
+  const std::pair key(&accelerator, variable.bits());
+  if (kind == Exit)
+    for (Call &call : calls_) call.entered.erase(key);
+  else if (Call &call = callHolding(variable); !call.frame.extent.empty())
+    call.entered.insert(key);
 }
 
 void StackVariables::findReturned(const Construct &construct) {

@@ -16,9 +16,10 @@ namespace ferry::acc::gcc {
 class StackVariables {
 public:
   void declare(const Construct &construct, Accelerator &accelerator, const Clauses &clauses);
-  void noteEntered(Accelerator &accelerator, const MapList &list) {
+  // For `enter data`, `exit data` and their routines.
+  void note(Accelerator &accelerator, Construct::Kind kind, const MapList &list) {
     for (const MapItem &item : list.items)
-      if (stack_.contains(item.range.begin)) noteEntered(accelerator, item.range.begin);
+      if (stack_.contains(item.range.begin)) note(accelerator, kind, item.range.begin);
   }
   void releaseReturned(const Construct &construct) {
     if (!calls_.empty()) findReturned(construct);
@@ -33,12 +34,12 @@ private:
   struct Call {
     StackFrame frame;
     llvm::SmallVector<Declared, 4> declared;
-    // Most have left again by the time that the function returns.
+    // Those that no exit has named since.
     llvm::SmallDenseSet<std::pair<Accelerator *, std::uintptr_t>, 8> entered;
   };
 
   Call &callHolding(HostAddress variable);
-  void noteEntered(Accelerator &accelerator, HostAddress variable);
+  void note(Accelerator &accelerator, Construct::Kind kind, HostAddress variable);
   void findReturned(const Construct &construct);
   void release(const Construct &construct, const Call &call);
 
