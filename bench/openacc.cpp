@@ -16,7 +16,8 @@ double launchEmpty(long) {
   return nanosPerOp(20000, [] {
     for (int i = 0; i < 20000; ++i) {
 #pragma acc parallel
-      {}
+      {
+      }
     }
   });
 }

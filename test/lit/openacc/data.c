@@ -30,7 +30,7 @@ static void finalizeDropsOnlyDynamicReferences(void) {
 #pragma acc serial present(x)
     x = 2;
 #pragma acc exit data copyout(x) finalize
-#pragma acc exit data delete (x)
+#pragma acc exit data delete(x)
     EXPECT(x == 1 && PRESENT(x));
   }
   EXPECT(x == 2 && !PRESENT(x));
@@ -58,7 +58,7 @@ static void optionalClausesPassOverAbsentData(int no) {
 #pragma acc host_data use_device(a)
   onDevice = a;
   EXPECT(a[0] == 2 && a[1] == 4 && onDevice == acc_deviceptr(a) && onDevice[0] == 3 && onDevice[1] == 1);
-#pragma acc exit data delete (a)
+#pragma acc exit data delete(a)
 }
 
 struct Pair {
@@ -83,7 +83,7 @@ static void pointeesTakeNoReferenceOnTheirStruct(void) {
 #pragma acc serial present(pair)
   pair.count = pair.left[1] += pair.right[1];
 #pragma acc exit data copyout(pair.left[ : 2])
-#pragma acc exit data delete (pair.right[ : 2]) finalize
+#pragma acc exit data delete(pair.right[ : 2]) finalize
   EXPECT(PRESENT(pair) && left[1] == 6 && deviceValueOf(&pair.left) == left);
 #pragma acc exit data copyout(pair)
   EXPECT(!PRESENT(pair) && pair.count == 6 && pair.right == right);
@@ -93,9 +93,9 @@ static void pointeesTakeNoReferenceOnTheirStruct(void) {
   } box = {left};
 #pragma acc enter data copyin(box)
 #pragma acc enter data copyin(box.only[ : 2])
-#pragma acc exit data delete (box.only[ : 2])
+#pragma acc exit data delete(box.only[ : 2])
   EXPECT(PRESENT(box));
-#pragma acc exit data delete (box)
+#pragma acc exit data delete(box)
   EXPECT(!PRESENT(box) && !PRESENT(left));
 }
 

@@ -44,20 +44,18 @@ static const char count[] = "count", add[] = "add", addToArray[] = "addToArray",
                   addToMemRef[] = "addToMemRef", sumPrivate[] = "sumPrivate", sumPrivateArray[] = "sumPrivateArray",
                   aim[] = "aim", freePrivate[] = "freePrivate";
 static int counter;
-static Entry entries[] = {KERNEL_ENTRY(count),
-                          KERNEL_ENTRY(add),
-                          KERNEL_ENTRY(addToArray),
-                          KERNEL_ENTRY(weigh),
-                          KERNEL_ENTRY(addToMemRef),
-                          KERNEL_ENTRY(sumPrivate),
-                          KERNEL_ENTRY(sumPrivateArray),
-                          KERNEL_ENTRY(aim),
-                          KERNEL_ENTRY(freePrivate),
-                          {0, 1, 1, 0, &counter, "counter", sizeof counter}};
+static Entry entries[] = {KERNEL_ENTRY(count),           KERNEL_ENTRY(add),
+                          KERNEL_ENTRY(addToArray),      KERNEL_ENTRY(weigh),
+                          KERNEL_ENTRY(addToMemRef),     KERNEL_ENTRY(sumPrivate),
+                          KERNEL_ENTRY(sumPrivateArray), KERNEL_ENTRY(aim),
+                          KERNEL_ENTRY(freePrivate),     {0, 1, 1, 0, &counter, "counter", sizeof counter}};
 
 #define WHOLE(type, variable) {type, &(variable), sizeof(variable)}
 #define VALUE(number) {LITERAL, &(int){number}, sizeof(int)}
-#define ARRAY(type, array) {type, &(array), 0, &(WithArray){FORTRAN, &(array)}}
+#define ARRAY(type, array)                                                                                             \
+  {                                                                                                                    \
+    type, &(array), 0, &(WithArray) { FORTRAN, &(array) }                                                              \
+  }
 #define LIST(...) ((int64_t[]){__VA_ARGS__})
 
 static int *onDevice(void *host) { return __tgt_acc_get_deviceptr(&here, NULL, 0, host); }

@@ -120,7 +120,8 @@ inline void Decoder::followIfPointer(size_t index) {
   if (couldBeCount(value))
     warnIfEntryStart(job_.construct(), accelerator_.device().environment, value);
   else
-    list_.links.push_back({.pointer = clauses_.address(index), .pointee = value, .value = value, .rule = Rule::Counted});
+    list_.links.push_back(
+        {.pointer = clauses_.address(index), .pointee = value, .value = value, .rule = Rule::Counted});
 }
 
 inline void Decoder::decodeAt(size_t index) {
