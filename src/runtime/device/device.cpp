@@ -29,11 +29,11 @@ void Device::returnOwnQueue(plugin::Queue &queue) noexcept {
   idleQueues_.push_back(&queue);
 }
 
-void Device::failFull(const std::string &what, size_t bytes) const {
+void Device::failFull(Name name, HostAddress address, bool withOthers, size_t bytes) const {
   fail(Error::Kind::OutOfMemory,
-       "device {} has no room for {}\n{} bytes requested; {} of its {} bytes are in use by this program\n"
+       "device {} has no room for {}{}\n{} bytes requested; {} of its {} bytes are in use by this program\n"
        "map less at a time, or release data that is no longer needed",
-       number(id_), what, bytes, pool_.bytesInUse(), info().memoryBytes);
+       number(id_), name.describe(address), withOthers ? " and what is mapped with it" : "", bytes, pool_.bytesInUse(), info().memoryBytes);
 }
 
 } // namespace ferry

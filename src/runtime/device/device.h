@@ -1,6 +1,7 @@
 #pragma once
 
 #include "device/memory_pool.h"
+#include "support/source.h"
 #include "support/spin_lock.h"
 
 #include <ferry/plugin.h>
@@ -29,12 +30,13 @@ public:
     if (!sharedQueue_) returnOwnQueue(queue);
   }
 
-  // Throws the error for a request that the pool could not meet. `what` names the request.
-  [[noreturn]] void failFull(const std::string &what, std::size_t bytes) const;
+  // Throws the error for a request that the pool could not meet.
+  [[noreturn, gnu::cold, gnu::noinline]] void failFull(Name name, HostAddress address, bool withOthers,
+ std::size_t bytes) const;
 
 private:
-  plugin::Queue &borrowOwnQueue();
-  void returnOwnQueue(plugin::Queue &queue) noexcept;
+  [[gnu::noinline]] plugin::Queue &borrowOwnQueue();
+  [[gnu::noinline]] void returnOwnQueue(plugin::Queue &queue) noexcept;
 
   SpinLock lock_;
   DeviceId id_;

@@ -112,11 +112,11 @@ private:
       trimExcept(slab.allocation.size() <= idleLimit_ ? &slab : nullptr);
   }
 
-  bool refill(std::size_t sizeClass);
-  Allocation allocateLarge(std::size_t bytes, std::size_t alignment);
-  void recycleLarge(Block &block) noexcept;
+  [[gnu::noinline]] bool refill(std::size_t sizeClass);
+  [[gnu::noinline]] Allocation allocateLarge(std::size_t bytes, std::size_t alignment);
+  [[gnu::noinline]] void recycleLarge(Block &block) noexcept;
   Slab *addSlab(std::size_t blockBytes, std::size_t blockCount, Block **freeList);
-  void trimExcept(const Slab *kept) noexcept;
+  [[gnu::noinline]] void trimExcept(const Slab *kept) noexcept;
 
   plugin::Device &driver_;
   std::size_t idleLimit_, idleBytes_ = 0, bytesInUse_ = 0;

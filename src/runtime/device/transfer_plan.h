@@ -1,11 +1,11 @@
 #pragma once
 
 #include "observe/events.h"
+#include "support/buffer.h"
 
 #include <ferry/plugin.h>
 
 #include <array>
-#include <vector>
 
 namespace ferry {
 
@@ -72,15 +72,15 @@ private:
     Purpose purpose;
   };
 
-  void submitZeros(plugin::Queue &queue, const Construct &construct);
-  void addSingle(const Single &single);
-  void submitSingles(plugin::Queue &queue, const Construct &construct) const;
+  [[gnu::noinline]] void submitZeros(plugin::Queue &queue, const Construct &construct);
+  [[gnu::noinline]] void addSingle(const Single &single);
+  [[gnu::noinline]] void submitSingles(plugin::Queue &queue, const Construct &construct) const;
 
   std::size_t cost_ = 0;
   bool observed_ = false;
-  std::vector<plugin::Copy> toDevice_, toHost_;
-  std::vector<DeviceRange> slack_, zeros_;
-  std::vector<Single> singles_;
+  Buffer<plugin::Copy> toDevice_, toHost_;
+  Buffer<DeviceRange> slack_, zeros_;
+  Buffer<Single> singles_;
 };
 
 } // namespace ferry

@@ -31,7 +31,7 @@ public:
     if (!find(pointer)) cursor_ = tree_.insert(cursor_, {pointer.bits(), {}});
     return cursor_->second;
   }
-  void erase(HostRange range) noexcept {
+  [[gnu::noinline]] void erase(HostRange range) noexcept {
     seek(range.begin);
     cursor_ = tree_.erase(cursor_, tree_.lower_bound(range.end.bits()));
   }

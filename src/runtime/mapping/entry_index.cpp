@@ -37,12 +37,16 @@ void EntryIndex::erase(Entry &entry) noexcept {
   if (index > 0) {
     young_[index - 1] = young_[--youngCount_];
   } else {
-    tree_.erase(entry.host.end.bits());
-    if (tree_.empty()) treeExtent_ = {};
+    eraseFromTree(entry);
   }
   makeSpare(entry);
-  if (chunks_.size() > entriesAlwaysKept / chunkEntries && size() == 0) [[unlikely]]
+  if (isLarge_ && size() == 0) [[unlikely]]
     shrink();
+}
+
+void EntryIndex::eraseFromTree(const Entry &entry) noexcept {
+  tree_.erase(entry.host.end.bits());
+  if (tree_.empty()) treeExtent_ = {};
 }
 
 std::vector<Entry *> EntryIndex::all() const {
@@ -76,6 +80,7 @@ void EntryIndex::promoteYoung() {
 void EntryIndex::addChunk() {
   Entry *chunk = chunks_.emplace_back(std::make_unique<Entry[]>(chunkEntries)).get();
   for (size_t index = chunkEntries; index-- > 0;) makeSpare(chunk[index]);
+  isLarge_ = chunks_.size() > entriesAlwaysKept / chunkEntries;
 }
 
 void EntryIndex::makeSpare(Entry &entry) noexcept {
@@ -87,6 +92,7 @@ void EntryIndex::makeSpare(Entry &entry) noexcept {
 void EntryIndex::shrink() noexcept {
   hints_.fill(&nothing_);
   spare_ = nullptr;
+  isLarge_ = false;
   chunks_.resize(entriesAlwaysKept / chunkEntries);
   for (const auto &chunk : chunks_)
     for (size_t index = chunkEntries; index-- > 0;) makeSpare(chunk[index]);

@@ -29,7 +29,7 @@ public:
   }
   Entry *find(HostAddress address) { return findOverlap(HostRange::of(address, 1)); }
   // The lowest entry that overlaps the range.
-  Entry *findFirst(HostRange range);
+  [[gnu::noinline]] Entry *findFirst(HostRange range);
   // The entry that a pointer with this value leads to: the one that holds the address, or else a neighbour
   // that has it between its base and its range.
   Entry *findPointee(HostAddress address) {
@@ -70,12 +70,13 @@ private:
       if (young_[index].range.overlaps(range)) return young_[index].entry;
     return treeExtent_.overlaps(range) ? searchTree(range) : nullptr;
   }
-  Entry *searchTree(HostRange range);
-  Entry *findByBase(HostAddress address);
-  void promoteYoung();
-  void addChunk();
+  [[gnu::noinline]] Entry *searchTree(HostRange range);
+  [[gnu::noinline]] Entry *findByBase(HostAddress address);
+  [[gnu::noinline]] void promoteYoung();
+  [[gnu::noinline]] void addChunk();
+  [[gnu::noinline]] void eraseFromTree(const Entry &entry) noexcept;
   void makeSpare(Entry &entry) noexcept;
-  void shrink() noexcept;
+  [[gnu::noinline]] void shrink() noexcept;
 
   std::size_t youngCount_ = 0;
   std::array<Young, 16> young_;
@@ -89,6 +90,7 @@ private:
 
   std::vector<std::unique_ptr<Entry[]>> chunks_;
   Entry *spare_ = nullptr; // linked through `base`
+  bool isLarge_ = false;
 };
 
 } // namespace ferry

@@ -13,7 +13,7 @@ public:
   static Job *take() {
     Job *job = first;
     if (!job) [[unlikely]]
-      return new Job;
+      return make();
     first = job->next_;
     --count;
     return job;
@@ -21,8 +21,7 @@ public:
 
   static void keep(Job *job) noexcept {
     if (count == mostKept || job->list_.items.capacity() > mostItemsKept) [[unlikely]] {
-      delete job;
-      return;
+      return destroy(job);
     }
     if (!watched) [[unlikely]]
       watchThread();
@@ -34,6 +33,9 @@ private:
   // As many as a full OpenACC queue gives back at its wait, and a few more.
   static constexpr unsigned mostKept = 272;
   static constexpr size_t mostItemsKept = 1 << 20;
+
+  [[gnu::noinline]] static Job *make() { return new Job; }
+  [[gnu::noinline]] static void destroy(Job *job) noexcept { delete job; }
 
   [[gnu::noinline]] static void watchThread() noexcept {
     static const pthread_key_t key = [] {

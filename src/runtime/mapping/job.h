@@ -27,7 +27,7 @@ public:
   plugin::Launch &launch() { return launch_; }
 
   // Returns when the construct is complete.
-  void run();
+  [[gnu::noinline, gnu::flatten]] void run();
 
   // Goes as far as it can without waiting; true when the construct is complete. Any thread may call it.
   // A job that has been polled must not be destroyed before that.
@@ -38,7 +38,7 @@ public:
   void enqueueOn(plugin::Queue &queue);
 
   // For a thread that waits for an unsettled entry: its owner may be a job that nobody else is polling.
-  static void pollDetached(DataEnvironment &environment);
+  [[gnu::noinline]] static void pollDetached(DataEnvironment &environment);
 
 private:
   enum class Pace { Blocking, Polled, Enqueued };
@@ -51,11 +51,11 @@ private:
   template <Pace pace, class Decide> bool transact(bool isLast, Decide decide);
   template <Pace pace> bool drained();
   void launchKernel();
-  void copyOutEarly();
+  [[gnu::noinline]] void copyOutEarly();
   void commit();
-  void abandon() noexcept;
+  [[gnu::noinline]] void abandon() noexcept;
   void finish() noexcept;
-  void announce(observe::Phase phase);
+  [[gnu::noinline]] void announce(observe::Phase phase);
   void advanceDetached() noexcept;
   plugin::Queue &queue() { return queue_ ? *queue_ : *(queue_ = &device_->borrowQueue()); }
 

@@ -1,11 +1,11 @@
 // What one construct asks of a device's data environment, in no compiler's terms.
 #pragma once
 
+#include "support/buffer.h"
 #include "support/flags.h"
 #include "support/source.h"
 
 #include <span>
-#include <vector>
 
 namespace ferry {
 
@@ -102,12 +102,12 @@ public:
     std::size_t count, pitch;
   };
 
-  std::vector<MapItem> items;
-  std::vector<PointerLink> links;
-  std::vector<PrivateItem> privates;
-  std::vector<StridedItem> strided;
+  Buffer<MapItem> items;
+  Buffer<PointerLink> links;
+  Buffer<PrivateItem> privates;
+  Buffer<StridedItem> strided;
   // A region's kernel arguments, or the addresses that a data construct hands back to the program.
-  std::vector<std::uintptr_t> words;
+  Buffer<std::uintptr_t> words;
 
   std::uint32_t add(const MapItem &item) {
     items.push_back(item);

@@ -17,15 +17,20 @@ void Transaction::noteAbsent(MapItem &item) {
 
 // Transfers step around attached pointers, so the host never holds a device address and the device keeps its own.
 void Transaction::planCopy(Direction direction, const Entry &entry, HostRange range, Name name) {
-  const auto add = [&](HostRange part) {
-    plan_.add(direction, {part.begin, entry.deviceAddressOf(part.begin), part.size()}, name);
-  };
   if (range.empty()) return;
   range = range.intersection(entry.host);
   if (entry.hasAttachments)
-    environment_->attachments_.forEachGap(range, add);
+    planGaps(direction, entry, range, name);
   else
-    add(range);
+    planPiece(direction, entry, range, name);
+}
+
+void Transaction::planGaps(Direction direction, const Entry &entry, HostRange range, Name name) {
+  environment_->attachments_.forEachGap(range, [&](HostRange gap) { planPiece(direction, entry, gap, name); });
+}
+
+void Transaction::planPiece(Direction direction, const Entry &entry, HostRange piece, Name name) {
+  plan_.add(direction, {piece.begin, entry.deviceAddressOf(piece.begin), piece.size()}, name);
 }
 
 void Transaction::announce(const Claim &claim, observe::EntryChanged::Change change) const {
@@ -40,6 +45,7 @@ bool Transaction::retreat() noexcept {
 }
 
 void Transaction::guard() noexcept {
+  marked_ = true;
   for (Claim &claim : claims_) {
     const bool filling = claim.made && references_ == References::Taken;
     // An exit that fails must still find the entries whose references it puts back.
@@ -61,16 +67,23 @@ void Transaction::keepStorage() {
 void Transaction::commit() noexcept {
   if (linksChanged_ && references_ == References::Dropped) forgetDetached();
   linksChanged_ = false;
-  // Backwards, since the index finds its newest entries first.
-  for (auto claim = claims_.rbegin(); claim != claims_.rend(); ++claim) {
-    if (claim->guarded) claim->entry->unsettled = false;
-    claim->guarded = claim->attaches = false;
-    if (claim->ends) environment_->remove(construct_, *claim->entry);
+  if (std::exchange(marked_, false)) {
+    for (Claim &claim : claims_) {
+      if (claim.guarded) claim.entry->unsettled = false;
+      claim.guarded = claim.attaches = false;
+    }
   }
+  if (std::exchange(someEnd_, false)) removeEnded();
   // A region keeps its references, and its claims, until it is left.
   if (isRegion() && references_ == References::Taken) return;
   references_ = References::Untouched;
   claims_.clear();
+}
+
+void Transaction::removeEnded() noexcept {
+  // Backwards, since the index finds its newest entries first.
+  for (Claim *claim = claims_.end(); claim != claims_.begin();)
+    if ((--claim)->ends) environment_->remove(construct_, *claim->entry);
 }
 
 bool Transaction::canRollBack() const noexcept {

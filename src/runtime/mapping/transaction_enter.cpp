@@ -2,8 +2,6 @@
 #include "mapping/mapping_errors.h"
 #include "mapping/transaction.h"
 
-#include <algorithm>
-
 namespace ferry {
 namespace {
 
@@ -52,13 +50,12 @@ bool Transaction::claimOrMake(MapItem &item) {
 }
 
 Entry &Transaction::make(const MapItem &item, HostRange range) {
-  if (claims_.size() == claims_.capacity()) [[unlikely]]
-    claims_.reserve(2 * claims_.size() + 16); // no entry may exist without its claim
+  claims_.makeRoom(); // no entry may exist without its claim
   Entry &entry = index().insert(range);
   entry.base = item.base;
   entry.name = item.name;
   entry.site = construct_.site;
-  claim(entry).made = madeEntries_ = true;
+  addClaim(entry).made = madeEntries_ = true;
   return entry;
 }
 
@@ -102,7 +99,7 @@ void Transaction::renumberClaims() {
     if (claim.entry) claim.entry->claim = kept++;
   for (MapItem &item : list_.items)
     if (mayMakeEntry(item) && item.found()) item.claim = claims_[item.claim].entry->claim;
-  std::erase_if(claims_, [](const Claim &claim) { return !claim.entry; });
+  claims_.eraseIf([](const Claim &claim) { return !claim.entry; });
 }
 
 bool Transaction::claimIfPresent(MapItem &item) {

@@ -79,6 +79,7 @@ void Transaction::dropReferences(bool mayDelete) noexcept {
       count -= claim.dropped;
     }
     claim.ends = !claim.entry->referenced();
+    someEnd_ |= claim.ends;
     if (observed_) [[unlikely]]
       announce(claim, deletes ? observe::EntryChanged::Change::Reset : observe::EntryChanged::Change::Released);
   }

@@ -109,12 +109,12 @@ void Transaction::detachPointers() {
 
 void Transaction::writePointer(const PointerLink &link, DeviceAddress location, std::uintptr_t value) {
   assert(pointerValues_.size() < pointerValues_.capacity());
-  const HostAddress source(&pointerValues_.emplace_back(value));
+  const HostAddress source(&pointerValues_.push_back(value));
   plan_.add(Direction::ToDevice, {source, location, sizeof value}, link.name, TransferPlan::Purpose::Pointer);
 }
 
 void Transaction::writePointer(const PointerLink &link, Claim &holder, std::uintptr_t value) {
-  holder.attaches = linksChanged_ = true;
+  holder.attaches = linksChanged_ = marked_ = true;
   const Entry &entry = *holder.entry;
   // A descriptor's bounds travel with its pointer.
   const HostRange bounds{link.pointer + sizeof value, std::min(bytesOf(link).end, entry.host.end)};

@@ -46,8 +46,7 @@ public:
     if (pieces_.empty()) return;
     const auto [block, address] = device_.pool().allocate(bytes_, alignment_);
     if (!block) [[unlikely]]
-      device_.failFull(first_.name.describe(first_.address) + (pieces_.size() > 1 ? " and what is mapped with it" : ""),
-                       bytes_);
+      device_.failFull(first_.name, first_.address, pieces_.size() > 1, bytes_);
     block->users = pieces_.size();
     for (const Piece piece : pieces_) {
       *piece.address = address + piece.address->bits();
@@ -62,7 +61,7 @@ public:
 private:
   Transaction &transaction_;
   Device &device_;
-  std::vector<Piece> &pieces_;
+  Buffer<Piece> &pieces_;
   size_t bytes_ = 0, alignment_ = leastAlignment;
   struct {
     HostAddress address;

@@ -5,8 +5,8 @@
 namespace ferry {
 
 // Both are for a catch block at an entry point, and report the exception that it is handling.
-void reportCurrentException(const Construct &construct) noexcept;
+[[gnu::cold, gnu::noinline]] void reportCurrentException(const Construct &construct) noexcept;
 // Also tells the listeners, flushes the program's output and aborts.
-[[noreturn]] void abortOnCurrentException(const Construct &construct) noexcept;
+[[noreturn, gnu::cold, gnu::noinline]] void abortOnCurrentException(const Construct &construct) noexcept;
 
 } // namespace ferry

@@ -30,8 +30,8 @@ inline constexpr int mostDevices = 256;
 
 namespace detail {
 inline constinit std::array<std::atomic<OffloadDevice *>, mostDevices> readyDevices{};
-OffloadDevice &prepareDevice(DeviceId id);
-LoadedKernel resolveKernel(OffloadDevice &device, HostAddress host);
+[[gnu::noinline]] OffloadDevice &prepareDevice(DeviceId id);
+[[gnu::noinline]] LoadedKernel resolveKernel(OffloadDevice &device, HostAddress host);
 } // namespace detail
 
 // The device, if it is open and has the variables of every registered library. Takes any number.

@@ -7,7 +7,7 @@ namespace ferry {
 // Waits a little longer at each call: first on the core, then by yielding it, then asleep.
 class Backoff {
 public:
-  void pause();
+  [[gnu::noinline]] void pause();
 
 private:
   unsigned rounds_ = 0;
@@ -25,7 +25,7 @@ public:
   void unlock() { held_.store(false, std::memory_order_release); }
 
 private:
-  void lockContended();
+  [[gnu::noinline]] void lockContended();
 
   std::atomic<bool> held_ = false;
 };

@@ -28,6 +28,7 @@ private:
   JobHandle job_;
 };
 
+// The callers hand out only copies of it, so that it can stay in registers.
 Construct constructOf(Construct::Kind kind, const Call &call) {
   return {.kind = kind,
           .nowait = call.nowait,
@@ -57,7 +58,7 @@ std::array<std::uint32_t, 3> requested(const std::array<std::int32_t, 3> &counts
   return result;
 }
 
-[[noreturn]] void refuse(const KernelArguments &arguments) {
+[[noreturn, gnu::cold, gnu::noinline]] void refuse(const KernelArguments &arguments) {
   if (arguments.version >= 2 && arguments.version <= KernelArguments::newestVersion)
     fail(Error::Kind::Program, "Ferry leaves out kernels in the CUDA language (-foffload-via-llvm)");
   fail(Error::Kind::Program,
@@ -81,7 +82,7 @@ void runDataConstruct(Construct::Kind kind, const Call &call, const Arguments &a
     job->run();
     decoder.returnAddresses(arguments);
   } catch (...) {
-    abortOnCurrentException(construct);
+    abortOnCurrentException(Construct(construct));
   }
 }
 
@@ -97,7 +98,7 @@ int runRegion(const Call &call, const void *kernel, std::int32_t teams, const Ke
     try {
       loaded = platform::kernel(*device, HostAddress(kernel));
     } catch (const Error &failure) {
-      if (!mayFallBackToHost(construct, failure)) throw;
+      if (!mayFallBackToHost(construct.site, construct.device, failure)) throw;
       return runOnHost;
     }
     construct.name = loaded.name;
@@ -122,7 +123,7 @@ int runRegion(const Call &call, const void *kernel, std::int32_t teams, const Ke
     run(job, *device);
     return ranOnDevice;
   } catch (...) {
-    abortOnCurrentException(construct);
+    abortOnCurrentException(Construct(construct));
   }
 }
 
@@ -131,7 +132,7 @@ int runRegion(const Call &call, const void *kernel, std::int32_t teams, const Ke
 using namespace ferry::openmp;
 using Kind = ferry::Construct::Kind;
 
-FERRY_EXPORT int __tgt_target_kernel(const Ident *ident, std::int64_t device, std::int32_t teams,
+FERRY_EXPORT [[gnu::flatten]] int __tgt_target_kernel(const Ident *ident, std::int64_t device, std::int32_t teams,
                                      std::int32_t /*threads*/, const void *kernel,
                                      const KernelArguments *arguments) noexcept {
   return runRegion({ident, __builtin_return_address(0), device}, kernel, teams, *arguments);
@@ -139,7 +140,7 @@ FERRY_EXPORT int __tgt_target_kernel(const Ident *ident, std::int64_t device, st
 
 // The `nowait` forms are also passed the dependences, which libomp has already waited for.
 #define FERRY_DATA_ENTRY_POINT(name, kind, nowait)                                                                     \
-  FERRY_EXPORT void name(const Ident *ident, std::int64_t device, std::uint32_t count, void **bases, void **begins,    \
+  FERRY_EXPORT [[gnu::flatten]] void name(const Ident *ident, std::int64_t device, std::uint32_t count, void **bases, void **begins,    \
                          const std::int64_t *sizes, const std::uint64_t *types, const char *const *names,              \
                          const Mapper *mappers) noexcept {                                                             \
     runDataConstruct(kind, {ident, __builtin_return_address(0), device, nowait},                                       \

@@ -68,33 +68,36 @@ PointerLink::Rule attachRule(MapTypes type) {
 
 } // namespace
 
+Decoder::Argument Decoder::read(const Arguments &arguments, std::uint32_t position) {
+  return {HostAddress(arguments.bases[position]), HostAddress(arguments.begins[position]), arguments.sizes[position],
+          MapTypes(arguments.types[position]), Name(arguments.names ? arguments.names[position] : nullptr)};
+}
+
 void Decoder::decode(const Arguments &arguments) {
   constexpr MapTypes special = MapType::PointerAndObject | MapType::ReturnParameter | MapType::Private |
                                MapType::Literal | MapType::Attach | MapType::NonContiguous | MapType::MemberOf;
-  const bool isRegion = construct_.kind == Construct::Kind::Region;
+  const MapTypes parameter = kind_ == Construct::Kind::Region ? MapType::Parameter : MapTypes();
   for (std::uint32_t position = 0; position < arguments.count; ++position) {
-    const Argument argument{HostAddress(arguments.bases[position]), HostAddress(arguments.begins[position]),
-                            arguments.sizes[position], MapTypes(arguments.types[position]),
-                            Name(arguments.names ? arguments.names[position] : nullptr)};
+    const Argument argument = read(arguments, position);
     const MapTypes kind = argument.type.only(special);
-    const bool isParameter = isRegion && argument.type.any(MapType::Parameter);
     if (kind == MapTypes() && !(arguments.mappers && arguments.mappers[position])) {
       MapItem item = itemOf(argument);
-      if (isParameter) item.word = list_.addWord(argument.base.bits());
+      if (argument.type.any(parameter)) item.word = list_.addWord(argument.base.bits());
       list_.add(item);
     } else if (kind == MapType::Attach) {
       addAttachment(argument);
     } else if (kind == MapType::Literal) {
-      if (isParameter) list_.addWord(argument.base.bits());
+      if (argument.type.any(parameter)) list_.addWord(argument.base.bits());
     } else {
-      decodeSpecial(arguments, position, argument);
+      decodeSpecial(arguments, position);
     }
   }
 }
 
-void Decoder::decodeSpecial(const Arguments &arguments, std::uint32_t position, Argument argument) {
+void Decoder::decodeSpecial(const Arguments &arguments, std::uint32_t position) {
+  Argument argument = read(arguments, position);
   const MapTypes type = argument.type;
-  const bool isRegion = construct_.kind == Construct::Kind::Region;
+  const bool isRegion = kind_ == Construct::Kind::Region;
   const bool wantsWord = isRegion ? type.any(MapType::Parameter) : enters() && type.any(MapType::ReturnParameter);
   const std::uint32_t parent = static_cast<std::uint32_t>(type.bits() >> 48) - 1;
   const bool hasParent = parent < position;
@@ -123,8 +126,8 @@ void Decoder::decodeSpecial(const Arguments &arguments, std::uint32_t position, 
       for (size_t row = 0; row < rows.rows; ++row) expandPiece(rows.row(row));
   } else {
     if (type.all(MapType::ReturnParameter | MapType::PointerAndObject) && !isRegion) {
-      if (construct_.kind == Construct::Kind::Enter) OverwrittenBases::keep(&arguments.bases[position]);
-      if (construct_.kind == Construct::Kind::Exit)
+      if (kind_ == Construct::Kind::Enter) OverwrittenBases::keep(&arguments.bases[position]);
+      if (kind_ == Construct::Kind::Exit)
         if (const HostAddress kept = OverwrittenBases::take(&arguments.bases[position])) argument.base = kept;
     }
     if (mapper)
@@ -146,25 +149,25 @@ MapItem Decoder::itemOf(const Argument &argument) const {
   HostRange range = HostRange::of(argument.begin, argument.bytes);
   // A size or an address with one of the top two bits set is no part of any process.
   if (!argument.begin || ((argument.begin.bits() | argument.bytes) >> 62) != 0) [[unlikely]]
-    range = unusualRange(argument);
+    range = unusualRange(argument.begin, argument.bytes, argument.type, argument.name);
   return {range, argument.base, argument.name, translate(argument.type)};
 }
 
-HostRange Decoder::unusualRange(const Argument &argument) const {
-  const auto name = [&] { return argument.name.describe(argument.begin); };
-  if (argument.bytes < 0)
+HostRange Decoder::unusualRange(HostAddress begin, std::int64_t bytes, MapTypes type, Name itemName) const {
+  const auto name = [&] { return itemName.describe(begin); };
+  if (bytes < 0)
     fail(Error::Kind::Program, "{} has a negative size, {} bytes\ncheck the length of the section", name(),
-         argument.bytes);
-  if (argument.bytes > 0 && argument.begin)
+         bytes);
+  if (bytes > 0 && begin)
     fail(Error::Kind::Program, "{} runs past the end of memory\n{} bytes at {}; check the bounds of the section",
-         name(), argument.bytes, argument.begin.pointer());
-  const bool copies = argument.type.any(MapType::To) ||
-                      (argument.type.any(MapType::From) && construct_.kind == Construct::Kind::Region);
-  if (argument.bytes > 0 && copies && enters())
+         name(), bytes, begin.pointer());
+  const bool copies = type.any(MapType::To) ||
+                      (type.any(MapType::From) && kind_ == Construct::Kind::Region);
+  if (bytes > 0 && copies && enters())
     fail(Error::Kind::Program,
          "{} starts at a null pointer\n{} bytes requested; allocate them, or give the section a length of zero",
-         argument.name.expression().empty() ? "a mapped section" : name(), argument.bytes);
-  return {argument.begin, argument.begin};
+         itemName.expression().empty() ? "a mapped section" : name(), bytes);
+  return {begin, begin};
 }
 
 // Compilers name a struct before its members, and give both the same base.
@@ -203,7 +206,7 @@ void Decoder::addPointee(const Argument &argument, MapItem pointee, std::uint32_
   const HostAddress pointer = argument.base;
   pointee.base = pointer && enters() ? valueOf(pointer) : argument.begin;
   if (wantsWord) pointee.word = list_.addWord(argument.type.any(MapType::NullIfAbsent) ? 0 : pointee.base.bits());
-  if (!pointer || construct_.kind == Construct::Kind::Update || pointee.flags.any(Map::Lookup)) {
+  if (!pointer || kind_ == Construct::Kind::Update || pointee.flags.any(Map::Lookup)) {
     list_.add(pointee);
     return;
   }

@@ -12,15 +12,15 @@ inline constinit bool alwaysAttaches = false;
 // Turns the arguments of one construct into a MapList.
 class Decoder {
 public:
-  Decoder(const Construct &construct, MapList &list) : construct_(construct), list_(list) {}
+  Decoder(const Construct &construct, MapList &list) : construct_(construct), kind_(construct.kind), list_(list) {}
 
   // Each parameter of a region, and each address that a data construct returns, gets a word, in order.
   void decode(const Arguments &arguments);
   // After a data construct has begun: gives the program the addresses of its `use_device_ptr` clauses.
-  void returnAddresses(const Arguments &arguments) const;
+  [[gnu::noinline]] void returnAddresses(const Arguments &arguments) const;
 
   // For a mapper's calls.
-  void addComponent(void *base, void *begin, std::int64_t bytes, MapTypes type, const char *name);
+  [[gnu::flatten]] void addComponent(void *base, void *begin, std::int64_t bytes, MapTypes type, const char *name);
   const Construct &construct() const { return construct_; }
 
 private:
@@ -31,22 +31,24 @@ private:
     Name name;
   };
 
-  void decodeSpecial(const Arguments &arguments, std::uint32_t position, Argument argument);
+  [[gnu::noinline, gnu::flatten]] void decodeSpecial(const Arguments &arguments, std::uint32_t position);
+  static Argument read(const Arguments &arguments, std::uint32_t position);
   MapItem itemOf(const Argument &argument) const;
-  HostRange unusualRange(const Argument &argument) const;
+  [[gnu::noinline]] HostRange unusualRange(HostAddress begin, std::int64_t bytes, MapTypes type, Name itemName) const;
   void addData(const Argument &argument, HostAddress parentBase, bool wantsWord);
   void addPointee(const Argument &argument, MapItem pointee, std::uint32_t parent, bool wantsWord);
   void addAttachment(const Argument &argument);
-  void addCapture(const Argument &argument);
-  void addPrivate(const Argument &argument);
-  void expand(const Argument &argument, Mapper mapper, bool wantsWord);
+  [[gnu::noinline]] void addCapture(const Argument &argument);
+  [[gnu::noinline]] void addPrivate(const Argument &argument);
+  [[gnu::noinline]] void expand(const Argument &argument, Mapper mapper, bool wantsWord);
   void checkStack() const;
   std::uint32_t findParent(HostAddress base);
   bool enters() const {
-    return construct_.kind == Construct::Kind::Region || construct_.kind == Construct::Kind::Enter;
+    return kind_ == Construct::Kind::Region || kind_ == Construct::Kind::Enter;
   }
 
   const Construct &construct_;
+  const Construct::Kind kind_;
   MapList &list_;
   std::uint32_t lastParent_ = noIndex, lastPointee_ = noIndex;
   // The item whose mapper is running.
@@ -54,6 +56,6 @@ private:
 };
 
 // Tells the listeners what the compiler passed.
-void announceClauses(const Construct &construct, const Arguments &arguments);
+[[gnu::noinline]] void announceClauses(const Construct &construct, const Arguments &arguments);
 
 } // namespace ferry::openmp

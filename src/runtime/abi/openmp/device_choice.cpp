@@ -7,7 +7,7 @@ namespace ferry::openmp {
 
 using platform::OffloadPolicy;
 
-OffloadDevice *detail::chooseUnreadyDevice(Construct &construct, std::int64_t number) {
+OffloadDevice *detail::chooseUnreadyDevice(Site site, std::int64_t number) {
   const OffloadPolicy policy = platform::offloadPolicy();
   if (policy == OffloadPolicy::Disabled) return nullptr;
   const int count = platform::deviceCount();
@@ -20,22 +20,22 @@ OffloadDevice *detail::chooseUnreadyDevice(Construct &construct, std::int64_t nu
   try {
     return &platform::device(DeviceId(number));
   } catch (const Error &failure) {
-    if (!mayFallBackToHost(construct, failure)) throw;
+    if (!mayFallBackToHost(site, DeviceId(number), failure)) throw;
     return nullptr;
   }
 }
 
-bool mayFallBackToHost(const Construct &construct, const Error &failure) {
+bool mayFallBackToHost(Site site, DeviceId device, const Error &failure) {
   if (failure.kind() != Error::Kind::Unavailable || platform::offloadPolicy() == OffloadPolicy::Mandatory) return false;
   // On the host, the region would compute with data that is out of date.
   for (OffloadDevice *open : platform::openDevices())
-    if (open->device.id() == construct.device && open->environment.holdsData())
+    if (open->device.id() == device && open->environment.holdsData())
       fail(failure.kind(), "{}\nthe construct cannot run on the host instead, since device {} holds the program's data",
-           failure.what(), number(construct.device));
+           failure.what(), number(device));
 
   static constinit std::atomic<bool> warned = false;
   if (!warned.exchange(true))
-    report(Severity::Warning, construct.site,
+    report(Severity::Warning, site,
            fmt::format("{}\nsuch constructs run on the host; OMP_TARGET_OFFLOAD=mandatory makes this an error",
                        failure.what()));
   return true;

@@ -6,7 +6,7 @@
 namespace ferry::openmp {
 
 namespace detail {
-OffloadDevice *chooseUnreadyDevice(Construct &construct, std::int64_t number);
+[[gnu::noinline]] OffloadDevice *chooseUnreadyDevice(Site site, std::int64_t number);
 }
 
 // The device of a construct, whose number it records there. Null if the construct is to run on the host.
@@ -14,7 +14,7 @@ inline OffloadDevice *deviceForConstruct(Construct &construct, std::int64_t numb
   if (number == defaultDevice) number = defaultDeviceNumber();
   construct.device = DeviceId(number);
   OffloadDevice *ready = platform::readyDevice(number);
-  return ready ? ready : detail::chooseUnreadyDevice(construct, number);
+  return ready ? ready : detail::chooseUnreadyDevice(construct.site, number);
 }
 
 // The device that a routine's argument names. Null for the host.
@@ -24,6 +24,6 @@ inline OffloadDevice *deviceForRoutine(int number) {
 }
 
 // For a catch block: whether the program may go on without the device. If so, the user has been told.
-bool mayFallBackToHost(const Construct &construct, const Error &failure);
+[[gnu::noinline]] bool mayFallBackToHost(Site site, DeviceId device, const Error &failure);
 
 } // namespace ferry::openmp
