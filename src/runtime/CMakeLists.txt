@@ -49,7 +49,8 @@ set_source_files_properties(abi/openacc/routines/devices.cpp PROPERTIES
                             COMPILE_DEFINITIONS FERRY_VERSION="${PROJECT_VERSION}")
 
 # The assembler must see a symbol and its second version in one file.
-set_source_files_properties(abi/openmp/interop_properties.cpp PROPERTIES COMPILE_OPTIONS -fno-lto)
+set_source_files_properties(abi/openmp/brief_tasks.cpp abi/openmp/interop_properties.cpp
+                            PROPERTIES COMPILE_OPTIONS -fno-lto)
 
 # The folder also holds Clang's own standard headers, so it must come last.
 set_source_files_properties(observe/ompt/ompt.cpp observe/ompt/tool.cpp PROPERTIES

@@ -33,7 +33,8 @@ void Device::failFull(Name name, HostAddress address, bool withOthers, size_t by
   fail(Error::Kind::OutOfMemory,
        "device {} has no room for {}{}\n{} bytes requested; {} of its {} bytes are in use by this program\n"
        "map less at a time, or release data that is no longer needed",
-       number(id_), name.describe(address), withOthers ? " and what is mapped with it" : "", bytes, pool_.bytesInUse(), info().memoryBytes);
+       number(id_), name.describe(address), withOthers ? " and what is mapped with it" : "", bytes, pool_.bytesInUse(),
+       info().memoryBytes);
 }
 
 } // namespace ferry

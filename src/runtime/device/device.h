@@ -32,7 +32,7 @@ public:
 
   // Throws the error for a request that the pool could not meet.
   [[noreturn, gnu::cold, gnu::noinline]] void failFull(Name name, HostAddress address, bool withOthers,
- std::size_t bytes) const;
+                                                       std::size_t bytes) const;
 
 private:
   [[gnu::noinline]] plugin::Queue &borrowOwnQueue();

@@ -67,7 +67,7 @@ void DataEnvironment::associate(const Construct &construct, HostRange host, Devi
          name.describe(host.begin), number(device_.id()), host.intersection(conflict->host).size(), host.size(),
          describeOrigin(*conflict));
   }
-  Entry &entry = index_.insert(host);
+  Entry &entry = index_.insert(host, true);
   entry = Entry{.host = host, .base = host.begin, .device = device, .name = name, .site = construct.site};
   entry.owner = owner;
   if (!observe::listening()) return;

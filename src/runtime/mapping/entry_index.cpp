@@ -5,8 +5,8 @@
 namespace ferry {
 
 Entry *EntryIndex::searchTree(HostRange range) {
-  const auto next = tree_.upper_bound(range.begin.bits());
-  return next != tree_.end() && next->second->host.begin < range.end ? next->second : nullptr;
+  cursor_ = tree_.lower_bound(range.begin.bits() + 1);
+  return cursor_ != tree_.end() && cursor_->second->host.begin < range.end ? cursor_->second : nullptr;
 }
 
 Entry *EntryIndex::findFirst(HostRange range) {
@@ -44,8 +44,16 @@ void EntryIndex::erase(Entry &entry) noexcept {
     shrink();
 }
 
+void EntryIndex::insertIntoTree(HostRange range, Entry &entry) {
+  treeExtent_ = tree_.empty() ? range : treeExtent_.hull(range);
+  cursor_ = std::next(tree_.insert(cursor_, {range.end.bits(), &entry}));
+}
+
 void EntryIndex::eraseFromTree(const Entry &entry) noexcept {
-  tree_.erase(entry.host.end.bits());
+  if (cursor_ == tree_.end() || cursor_->second != &entry) cursor_ = tree_.find(entry.host.end.bits());
+  cursor_ = tree_.erase(cursor_);
+  // A construct removes its entries from the last to the first.
+  if (cursor_ != tree_.begin()) --cursor_;
   if (tree_.empty()) treeExtent_ = {};
 }
 
@@ -60,13 +68,10 @@ std::vector<Entry *> EntryIndex::all() const {
 }
 
 void EntryIndex::promoteYoung() {
-  // The hint makes entries that arrive in the order of their addresses cost no search.
-  auto next = tree_.end();
   size_t promoted = 0;
   try {
     for (const Young &young : young_) {
-      treeExtent_ = tree_.empty() ? young.range : treeExtent_.hull(young.range);
-      next = std::next(tree_.insert(next, {young.range.end.bits(), young.entry}));
+      insertIntoTree(young.range, *young.entry);
       ++promoted;
     }
   } catch (...) {

@@ -37,16 +37,20 @@ public:
     return entry || !address ? entry : findByBase(address);
   }
 
-  // The range must overlap no entry.
-  Entry &insert(HostRange range) {
-    if (youngCount_ == young_.size()) [[unlikely]]
-      promoteYoung();
+  // The range must overlap no entry. `lasting` says that the entry is likely to outlive its construct.
+  Entry &insert(HostRange range, bool lasting = false) {
     if (!spare_) [[unlikely]]
       addChunk();
     Entry &entry = *spare_;
+    if (lasting && !tree_.empty()) {
+      insertIntoTree(range, entry);
+    } else {
+      if (youngCount_ == young_.size()) [[unlikely]]
+        promoteYoung();
+      young_[youngCount_++] = {range, &entry};
+    }
     spare_ = static_cast<Entry *>(entry.base.pointer());
     entry = Entry{.host = range};
-    young_[youngCount_++] = {range, &entry};
     return *(hintFor(range.begin) = &entry);
   }
   void erase(Entry &entry) noexcept;
@@ -61,19 +65,23 @@ private:
   struct Young {
     HostRange range;
     Entry *entry;
+
+    // One comparison, which is nearly always false: on which side a range lies cannot be predicted.
+    bool overlaps(HostRange other) const { return (other.end - range.begin) - 1 < range.size() + other.size() - 1; }
   };
 
   Entry *&hintFor(HostAddress address) { return hints_[address.bits() * 0x9E3779B97F4A7C15 >> (64 - hintBits)]; }
 
   Entry *search(HostRange range) {
     for (std::size_t index = youngCount_; index-- > 0;)
-      if (young_[index].range.overlaps(range)) return young_[index].entry;
+      if (young_[index].overlaps(range)) return young_[index].entry;
     return treeExtent_.overlaps(range) ? searchTree(range) : nullptr;
   }
   [[gnu::noinline]] Entry *searchTree(HostRange range);
   [[gnu::noinline]] Entry *findByBase(HostAddress address);
   [[gnu::noinline]] void promoteYoung();
   [[gnu::noinline]] void addChunk();
+  [[gnu::noinline]] void insertIntoTree(HostRange range, Entry &entry);
   [[gnu::noinline]] void eraseFromTree(const Entry &entry) noexcept;
   void makeSpare(Entry &entry) noexcept;
   [[gnu::noinline]] void shrink() noexcept;
@@ -81,7 +89,10 @@ private:
   std::size_t youngCount_ = 0;
   std::array<Young, 16> young_;
   // By the end of the range. No entry of the tree lies outside `treeExtent_`.
-  absl::btree_map<std::uintptr_t, Entry *> tree_;
+  using Tree = absl::btree_map<std::uintptr_t, Entry *>;
+  Tree tree_;
+  // Where the last search or change ended, which is usually where the next change belongs.
+  Tree::iterator cursor_ = tree_.end();
   HostRange treeExtent_;
 
   // A hint may be stale. That is safe because an erased entry stays allocated, with an empty range.

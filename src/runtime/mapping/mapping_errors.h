@@ -7,7 +7,8 @@
 namespace ferry {
 
 [[noreturn, gnu::cold, gnu::noinline]] void failAbsent(const Construct &construct, Name name, HostRange range);
-[[noreturn, gnu::cold, gnu::noinline]] void failPartlyPresent(const Construct &construct, Name name, HostRange range, const Entry &conflict);
+[[noreturn, gnu::cold, gnu::noinline]] void failPartlyPresent(const Construct &construct, Name name, HostRange range,
+                                                              const Entry &conflict);
 
 // "'name' at file:line:column", as far as they are known.
 std::string describeOrigin(const Entry &entry);

@@ -51,7 +51,7 @@ bool Transaction::claimOrMake(MapItem &item) {
 
 Entry &Transaction::make(const MapItem &item, HostRange range) {
   claims_.makeRoom(); // no entry may exist without its claim
-  Entry &entry = index().insert(range);
+  Entry &entry = index().insert(range, !isRegion());
   entry.base = item.base;
   entry.name = item.name;
   entry.site = construct_.site;

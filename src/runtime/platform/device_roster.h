@@ -16,7 +16,7 @@ public:
   void admit(std::span<const plugin::Image> images);
   std::vector<DeviceId> admitAll(std::string_view pluginName);
 
-  int count() const { return count_.load(std::memory_order_acquire); }
+  static int count() { return count_.load(std::memory_order_acquire); }
   // These take a number below `count()`.
   const char *pluginNameOf(DeviceId id) const { return pluginCatalog()[slots_[number(id)].plugin].name; }
   OffloadDevice &open(DeviceId id);
@@ -46,7 +46,8 @@ private:
   Turns turns_;
   std::vector<std::unique_ptr<Started>> plugins_;
   std::array<Slot, mostDevices> slots_;
-  std::atomic<int> count_ = 0;
+  // A process has one roster, and this is read before it exists.
+  static inline constinit std::atomic<int> count_ = 0;
   std::vector<std::string> reasons_;
 };
 

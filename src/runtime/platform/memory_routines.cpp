@@ -32,7 +32,7 @@ void copyThroughHost(Device &target, DeviceAddress to, Device &source, DeviceAdd
   }
 }
 
-PendingWork startBetweenDevices(Location to, Location from, Rows rows) {
+[[gnu::noinline]] PendingWork startBetweenDevices(Location to, Location from, Rows rows) {
   PendingWork work(to.device->device);
   for (size_t row = 0; row < rows.count; ++row) {
     const DeviceAddress target(to.address + row * rows.toPitch), source(from.address + row * rows.fromPitch);

@@ -2,7 +2,6 @@
 
 #include "observe/events.h"
 #include "observe/listeners.h"
-#include "platform/device_roster.h"
 #include "support/environment.h"
 #include "support/fail.h"
 
@@ -12,8 +11,6 @@
 
 namespace ferry::platform {
 namespace {
-
-static_assert(mostDevices == DeviceRoster::mostDevices);
 
 struct State {
   OffloadPolicy policy = OffloadPolicy::Default;
@@ -34,7 +31,7 @@ State &state();
 // The caller holds the state's lock.
 void forgetReadiness() {
   ++state().generation;
-  for (auto &ready : std::span(detail::readyDevices.data(), state().roster.count())) ready = nullptr;
+  for (auto &ready : std::span(detail::readyDevices.data(), deviceCount())) ready = nullptr;
 }
 
 void lockForFork() {
@@ -62,7 +59,7 @@ void continueInChild() {
   if (Turns::anyInProgress()) state().refusal = busy;
   for (OffloadDevice *device : state().lockedForFork)
     if (device->environment.hasUnsettledEntries()) state().refusal = busy;
-  for (int id = 0; id < state().roster.count(); ++id)
+  for (int id = 0; id < deviceCount(); ++id)
     if (std::string_view(state().roster.pluginNameOf(DeviceId(id))) != "host")
       state().refusal = "a GPU's driver does not work after a fork; call exec in the child first";
   if (state().refusal) forgetReadiness();
@@ -154,8 +151,6 @@ void unregisterLibrary(const void *key) {
 }
 
 bool requiresSharedMemory() { return state().requiresSharedMemory; }
-
-int deviceCount() { return state().roster.count(); }
 
 std::vector<DeviceId> devicesOf(std::string_view pluginName) {
   start();

@@ -2,14 +2,14 @@
 // works before main and after it.
 #pragma once
 
-#include "platform/offload_device.h"
+#include "platform/device_roster.h"
 
 namespace ferry::platform {
 
 enum class OffloadPolicy { Default, Mandatory, Disabled };
 
 // Reads the settings and starts the listeners, the first time. The other functions call it as needed.
-void start();
+[[gnu::noinline]] void start();
 // OMP_TARGET_OFFLOAD.
 OffloadPolicy offloadPolicy();
 
@@ -19,14 +19,14 @@ void unregisterLibrary(const void *key);
 bool requiresSharedMemory();
 
 // A device gets its number when a registered image can run on it, and keeps it.
-int deviceCount();
+inline int deviceCount() { return DeviceRoster::count(); }
 // Gives numbers to the devices of the named plugin whatever the images, and returns them.
 std::vector<DeviceId> devicesOf(std::string_view pluginName);
 const char *pluginNameOf(DeviceId id);
 // Says, for each kind of image that no device can run, why not.
 std::string explainMissingDevices();
 
-inline constexpr int mostDevices = 256;
+inline constexpr int mostDevices = DeviceRoster::mostDevices;
 
 namespace detail {
 inline constinit std::array<std::atomic<OffloadDevice *>, mostDevices> readyDevices{};

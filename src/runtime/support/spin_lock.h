@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/single_threaded.h>
+
 #include <atomic>
 
 namespace ferry {
@@ -18,10 +20,16 @@ private:
 class SpinLock {
 public:
   void lock() {
-    if (held_.exchange(true, std::memory_order_acquire)) [[unlikely]]
+    if (!try_lock()) [[unlikely]]
       lockContended();
   }
-  bool try_lock() { return !held_.exchange(true, std::memory_order_acquire); }
+  bool try_lock() {
+    if (!__libc_single_threaded) return !held_.exchange(true, std::memory_order_acquire);
+    // No other thread exists, and one that is started later sees these stores.
+    const bool wasHeld = held_.load(std::memory_order_relaxed);
+    held_.store(true, std::memory_order_relaxed);
+    return !wasHeld;
+  }
   void unlock() { held_.store(false, std::memory_order_release); }
 
 private:

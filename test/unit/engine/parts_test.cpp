@@ -21,7 +21,7 @@ TEST(EntryIndex, FindsWhatALinearSearchFinds) {
     const Entry *any = index.findOverlap(range);
     ASSERT_TRUE(lowest ? any && any->host.overlaps(range) : !any);
     if (!lowest) {
-      entries.push_back(&index.insert(range));
+      entries.push_back(&index.insert(range, random() % 2 == 0));
     } else if (random() % 2 == 0) {
       std::erase(entries, lowest);
       index.erase(*lowest);

@@ -133,16 +133,16 @@ using namespace ferry::openmp;
 using Kind = ferry::Construct::Kind;
 
 FERRY_EXPORT [[gnu::flatten]] int __tgt_target_kernel(const Ident *ident, std::int64_t device, std::int32_t teams,
-                                     std::int32_t /*threads*/, const void *kernel,
-                                     const KernelArguments *arguments) noexcept {
+                                                      std::int32_t /*threads*/, const void *kernel,
+                                                      const KernelArguments *arguments) noexcept {
   return runRegion({ident, __builtin_return_address(0), device}, kernel, teams, *arguments);
 }
 
 // The `nowait` forms are also passed the dependences, which libomp has already waited for.
 #define FERRY_DATA_ENTRY_POINT(name, kind, nowait)                                                                     \
-  FERRY_EXPORT [[gnu::flatten]] void name(const Ident *ident, std::int64_t device, std::uint32_t count, void **bases, void **begins,    \
-                         const std::int64_t *sizes, const std::uint64_t *types, const char *const *names,              \
-                         const Mapper *mappers) noexcept {                                                             \
+  FERRY_EXPORT [[gnu::flatten]] void name(const Ident *ident, std::int64_t device, std::uint32_t count, void **bases,  \
+                                          void **begins, const std::int64_t *sizes, const std::uint64_t *types,        \
+                                          const char *const *names, const Mapper *mappers) noexcept {                  \
     runDataConstruct(kind, {ident, __builtin_return_address(0), device, nowait},                                       \
                      {count, bases, begins, sizes, types, names, mappers});                                            \
   }

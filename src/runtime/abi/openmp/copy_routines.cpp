@@ -52,14 +52,6 @@ Location locate(const Construct &construct, const void *memory, size_t offset, s
   return location;
 }
 
-CheckedCopy linear(const Construct &construct, void *to, const void *from, size_t bytes, size_t toOffset,
-                   size_t fromOffset, int toDevice, int fromDevice) {
-  return {locate(construct, to, toOffset, bytes, toDevice),
-          locate(construct, from, fromOffset, bytes, fromDevice),
-          {bytes},
-          {}};
-}
-
 struct Side {
   const void *memory;
   const size_t *offsets, *extents;
@@ -167,10 +159,11 @@ int deviceOfCopy(int to, int from) {
 
 } // namespace
 
-FERRY_EXPORT int omp_target_memcpy(void *to, const void *from, size_t bytes, size_t toOffset, size_t fromOffset,
-                                   int toDevice, int fromDevice) noexcept {
+FERRY_EXPORT [[gnu::flatten]] int omp_target_memcpy(void *to, const void *from, size_t bytes, size_t toOffset,
+                                                    size_t fromOffset, int toDevice, int fromDevice) noexcept {
   return runRoutine(FERRY_THIS_ROUTINE, deviceOfCopy(toDevice, fromDevice), failed, [&](const Construct &construct) {
-    linear(construct, to, from, bytes, toOffset, fromOffset, toDevice, fromDevice).start(construct).wait();
+    copyMemory(construct, locate(construct, to, toOffset, bytes, toDevice),
+               locate(construct, from, fromOffset, bytes, fromDevice), {bytes});
     return succeeded;
   });
 }
@@ -179,7 +172,10 @@ FERRY_EXPORT int omp_target_memcpy_async(void *to, const void *from, size_t byte
                                          int toDevice, int fromDevice, int count, void *const *dependObjects) noexcept {
   return runRoutine(FERRY_THIS_ROUTINE, deviceOfCopy(toDevice, fromDevice), failed, [&](const Construct &construct) {
     return copyLater(construct, count, dependObjects,
-                     linear(construct, to, from, bytes, toOffset, fromOffset, toDevice, fromDevice));
+                     {locate(construct, to, toOffset, bytes, toDevice),
+                      locate(construct, from, fromOffset, bytes, fromDevice),
+                      {bytes},
+                      {}});
   });
 }
 

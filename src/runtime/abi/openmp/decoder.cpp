@@ -156,13 +156,11 @@ MapItem Decoder::itemOf(const Argument &argument) const {
 HostRange Decoder::unusualRange(HostAddress begin, std::int64_t bytes, MapTypes type, Name itemName) const {
   const auto name = [&] { return itemName.describe(begin); };
   if (bytes < 0)
-    fail(Error::Kind::Program, "{} has a negative size, {} bytes\ncheck the length of the section", name(),
-         bytes);
+    fail(Error::Kind::Program, "{} has a negative size, {} bytes\ncheck the length of the section", name(), bytes);
   if (bytes > 0 && begin)
     fail(Error::Kind::Program, "{} runs past the end of memory\n{} bytes at {}; check the bounds of the section",
          name(), bytes, begin.pointer());
-  const bool copies = type.any(MapType::To) ||
-                      (type.any(MapType::From) && kind_ == Construct::Kind::Region);
+  const bool copies = type.any(MapType::To) || (type.any(MapType::From) && kind_ == Construct::Kind::Region);
   if (bytes > 0 && copies && enters())
     fail(Error::Kind::Program,
          "{} starts at a null pointer\n{} bytes requested; allocate them, or give the section a length of zero",

@@ -43,9 +43,7 @@ private:
   [[gnu::noinline]] void expand(const Argument &argument, Mapper mapper, bool wantsWord);
   void checkStack() const;
   std::uint32_t findParent(HostAddress base);
-  bool enters() const {
-    return kind_ == Construct::Kind::Region || kind_ == Construct::Kind::Enter;
-  }
+  bool enters() const { return kind_ == Construct::Kind::Region || kind_ == Construct::Kind::Enter; }
 
   const Construct &construct_;
   const Construct::Kind kind_;

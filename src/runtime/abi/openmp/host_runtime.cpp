@@ -1,5 +1,6 @@
 #include "abi/openmp/host_runtime.h"
 
+#include "abi/openmp/libomp_entry_points.h"
 #include "support/environment.h"
 #include "support/libomp.h"
 
@@ -11,33 +12,7 @@
 namespace ferry::openmp {
 namespace {
 
-// The start of libomp's kmp_task_t.
-struct Task {
-  TaskWork **shared;
-  void *routine;
-  std::int32_t part;
-  std::array<void *, 2> compilerData;
-};
-
-// kmp_depend_info_t. A depend object points to a list of them, and the one before the first holds their number.
-struct Dependence {
-  std::intptr_t address;
-  std::size_t bytes;
-  std::uint8_t flags;
-};
-
-using TaskRoutine = std::int32_t (*)(std::int32_t, Task *);
-
-struct EntryPoints {
-  std::int32_t (*threadNumber)(const Ident *);
-  bool (*hasTaskTeam)(std::int32_t);
-  Deferred **(*asyncHandle)(std::int32_t);
-  Task *(*allocateTargetTask)(const Ident *, std::int32_t, std::int32_t, size_t, size_t, TaskRoutine, std::int64_t);
-  std::int32_t (*startTask)(const Ident *, std::int32_t, Task *, std::int32_t, Dependence *, std::int32_t, void *);
-  void (*waitForDependences)(const Ident *, std::int32_t, std::int32_t, void *, std::int32_t, void *);
-};
-
-constinit std::atomic<const EntryPoints *> bound = nullptr;
+constinit std::atomic<const LibompEntryPoints *> bound = nullptr;
 
 template <class Function> bool lookUp(void *library, const char *name, Function &function) {
   function = reinterpret_cast<Function>(dlsym(library, name));
@@ -49,17 +24,24 @@ template <class Function> bool lookUp(void *library, const char *name, Function 
 void bindHostRuntime() {
   if (bound) return;
   void *library = libompHandle();
-  EntryPoints found{};
+  LibompEntryPoints found{};
   int (*getDefaultDevice)() = nullptr;
+  lookUp(library, "__kmpc_omp_has_task_team", found.hasTaskTeam);
+  lookUp(library, "__kmpc_omp_get_target_async_handle_ptr", found.asyncHandle);
   if (lookUp(library, "__kmpc_global_thread_num", found.threadNumber) &&
-      lookUp(library, "__kmpc_omp_has_task_team", found.hasTaskTeam) &&
-      lookUp(library, "__kmpc_omp_get_target_async_handle_ptr", found.asyncHandle) &&
+      lookUp(library, "omp_get_level", found.nestingLevel) &&
+      lookUp(library, "__kmpc_omp_task_alloc", found.allocateTask) &&
       lookUp(library, "__kmpc_omp_target_task_alloc", found.allocateTargetTask) &&
       lookUp(library, "__kmpc_omp_task_with_deps", found.startTask) &&
       lookUp(library, "__kmpc_omp_wait_deps", found.waitForDependences))
-    bound = new EntryPoints(found);
+    bound = new LibompEntryPoints(found);
   if (lookUp(library, "omp_get_default_device", getDefaultDevice)) detail::getDefaultDevice = getDefaultDevice;
   dlerror(); // a name that was not found is no error of the program's
+}
+
+const LibompEntryPoints *findLibomp() {
+  bindHostRuntime();
+  return bound;
 }
 
 int detail::defaultDeviceOfEnvironment() {
@@ -69,16 +51,15 @@ int detail::defaultDeviceOfEnvironment() {
 }
 
 Deferred **deferredSlotOfTask() {
-  const EntryPoints *runtime = bound;
-  if (!runtime) return nullptr;
+  const LibompEntryPoints *runtime = bound;
+  if (!runtime || !runtime->hasTaskTeam || !runtime->asyncHandle) return nullptr;
   const std::int32_t thread = runtime->threadNumber(nullptr);
   Deferred **slot = runtime->hasTaskTeam(thread) ? runtime->asyncHandle(thread) : nullptr;
   return slot && !*slot ? slot : nullptr;
 }
 
 void startTargetTask(std::unique_ptr<TaskWork> work, std::span<void *const> dependObjects) {
-  bindHostRuntime();
-  const EntryPoints *runtime = bound;
+  const LibompEntryPoints *runtime = findLibomp();
   if (!runtime) return work->run();
 
   std::vector<Dependence> dependences;
@@ -87,20 +68,20 @@ void startTargetTask(std::unique_ptr<TaskWork> work, std::span<void *const> depe
     dependences.insert(dependences.end(), first, first + first[-1].address);
   }
   const TaskRoutine routine = [](std::int32_t, Task *task) {
-    std::unique_ptr<TaskWork>(*task->shared)->run();
+    std::unique_ptr<TaskWork>(*static_cast<TaskWork **>(task->shared))->run();
     return 0;
   };
   static constexpr Ident nowhere{{}, ";unknown;unknown;0;0;;"};
   const std::int32_t thread = runtime->threadNumber(&nowhere);
   Task *task = runtime->allocateTargetTask(&nowhere, thread, 0, sizeof(Task), sizeof(void *), routine, defaultDevice);
-  *task->shared = work.release();
+  *static_cast<TaskWork **>(task->shared) = work.release();
   runtime->startTask(&nowhere, thread, task, static_cast<std::int32_t>(dependences.size()), dependences.data(), 0,
                      nullptr);
 }
 
 void waitForDependences(const Ident *ident, std::int32_t thread, std::int32_t count, void *list,
                         std::int32_t noAliasCount, void *noAliasList) {
-  if (const EntryPoints *runtime = bound; runtime && count + noAliasCount > 0)
+  if (const LibompEntryPoints *runtime = bound; runtime && count + noAliasCount > 0)
     runtime->waitForDependences(ident, thread, count, list, noAliasCount, noAliasList);
 }
 

@@ -1,6 +1,6 @@
 // The routines that read an interop object.
 #include "abi/openmp/interop.h"
-#include "abi/openmp/layouts.h"
+#include "abi/openmp/libomp_entry_points.h"
 
 #include <variant>
 
@@ -89,11 +89,10 @@ FERRY_EXPORT const char *omp_get_interop_rc_desc(const Interop * /*interop*/, in
   return index >= 0 && index < std::ssize(texts) ? texts[index] : nullptr;
 }
 
-// Programs bind these names to libomp's version of them, and libomp passes the call on only to a library that
-// comes after it. A preloaded Ferry comes before it, so it answers to that version too.
+// libomp passes these calls on only to a library that comes after it, and a preloaded Ferry comes before.
 #define FERRY_ALSO_AS_LIBOMP(name)                                                                                     \
-  asm(".globl " #name "_of_libomp\n.set " #name "_of_libomp, " #name "\n.symver " #name "_of_libomp, " #name           \
-      "@VERSION, remove\n.symver " #name ", " #name "@@VERS1.0, remove")
+  FERRY_EXPORT_AS_LIBOMP(name, name);                                                                                  \
+  asm(".symver " #name ", " #name "@@VERS1.0, remove")
 
 FERRY_ALSO_AS_LIBOMP(omp_get_interop_int);
 FERRY_ALSO_AS_LIBOMP(omp_get_interop_ptr);

@@ -6,7 +6,7 @@
 namespace ferry::openmp {
 
 // For a catch block: reports the failure, and ends the program where the specification says so.
-void reportRoutineFailure(const Construct &construct) noexcept;
+[[gnu::cold, gnu::noinline]] void reportRoutineFailure(const Construct &construct) noexcept;
 
 // Runs `body(construct)` for a library routine. If it throws, the error is reported and `failure` returned.
 template <class Result, class Body>

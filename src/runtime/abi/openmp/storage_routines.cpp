@@ -14,14 +14,14 @@ namespace {
 // What the routines have allocated on the initial device, so that a wrong pointer never reaches `free`.
 class HostAllocations {
 public:
-  static void *allocate(size_t bytes) {
+  [[gnu::noinline]] static void *allocate(size_t bytes) {
     std::unique_ptr<void, decltype(&std::free)> memory(bytes != 0 ? std::malloc(bytes) : nullptr, std::free);
     const std::lock_guard guard(lock);
     if (memory) live().insert(memory.get());
     return memory.release();
   }
 
-  static void release(const Construct &construct, void *memory) {
+  [[gnu::noinline]] static void release(const Construct &construct, void *memory) {
     const std::lock_guard guard(lock);
     if (static_cast<std::intptr_t>(HostAddress(memory).bits()) < 0 || !live().erase(memory))
       fail(Error::Kind::Program,
@@ -38,14 +38,14 @@ private:
   static inline constinit SpinLock lock;
 };
 
-void *allocate(const char *name, const void *caller, size_t bytes, int number, MemoryKind kind) {
+[[gnu::flatten]] void *allocate(const char *name, const void *caller, size_t bytes, int number, MemoryKind kind) {
   return runRoutine<void *>(name, caller, number, nullptr, [&](const Construct &construct) {
     OffloadDevice *device = deviceForRoutine(number);
     return device ? device->allocations.allocate(construct, bytes, kind).pointer() : HostAllocations::allocate(bytes);
   });
 }
 
-void release(const char *name, const void *caller, void *memory, int number, MemoryKind kind) {
+[[gnu::flatten]] void release(const char *name, const void *caller, void *memory, int number, MemoryKind kind) {
   if (!memory) return;
   runRoutine(name, caller, number, failed, [&](const Construct &construct) {
     if (OffloadDevice *device = deviceForRoutine(number))
