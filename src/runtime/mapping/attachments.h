@@ -28,7 +28,7 @@ public:
     return cursor_->first == pointer.bits() ? &cursor_->second : nullptr;
   }
   Attachment &findOrAdd(HostAddress pointer) {
-    if (!find(pointer)) cursor_ = tree_.insert(cursor_, {pointer.bits(), {}});
+    if (!find(pointer)) insertAtCursor(pointer);
     return cursor_->second;
   }
   [[gnu::noinline]] void erase(HostRange range) noexcept {
@@ -53,6 +53,8 @@ private:
   using Tree = absl::btree_map<std::uintptr_t, Attachment>;
 
   static HostAddress endOf(Tree::iterator position) { return HostAddress(position->first + position->second.bytes); }
+
+  [[gnu::noinline]] void insertAtCursor(HostAddress pointer) { cursor_ = tree_.insert(cursor_, {pointer.bits(), {}}); }
 
   // Moves the cursor to the first pointer at or after the address. The elements of an array come in order,
   // so that is usually where it stands, or one further.

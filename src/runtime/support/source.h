@@ -26,7 +26,7 @@ public:
 
   Place place() const;
   // "file:line:column", or the best that is known without debug information.
-  std::string describe() const;
+  [[gnu::noinline]] std::string describe() const;
 
   HostAddress address() const { return HostAddress(bits_ & ~codeBit); }
   bool isCode() const { return (bits_ & codeBit) != 0; }
@@ -50,10 +50,10 @@ public:
   explicit Name(const char *text) : text_(text) {}
 
   // Empty without debug information.
-  std::string expression() const;
+  [[gnu::noinline]] std::string expression() const;
   Place declaration() const;
   // "'expression'", or the address where the name is not known.
-  std::string describe(HostAddress address) const;
+  [[gnu::noinline]] std::string describe(HostAddress address) const;
 
   HostAddress address() const { return HostAddress(text_); }
   Name persistent() const;

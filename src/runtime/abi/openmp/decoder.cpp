@@ -285,7 +285,9 @@ void Decoder::expand(const Argument &argument, Mapper mapper, bool wantsWord) {
 // A mapper passes on only `to` and `from`, and calls the whole of an array implicit.
 void Decoder::addComponent(void *base, void *begin, std::int64_t bytes, MapTypes type, const char *name) {
   constexpr MapTypes inherited = MapType::Always | MapType::Delete | MapType::Hold | MapType::Close | MapType::Implicit;
-  checkStack();
+  constexpr size_t stackSurelyThere = 32 << 10;
+  if (HostAddress(this) - HostAddress(__builtin_frame_address(0)) > stackSurelyThere) [[unlikely]]
+    checkStack();
   Argument component{HostAddress(base), HostAddress(begin), bytes,
                      type.without(MapType::Implicit) | mapped_->type.only(inherited), Name(name)};
   if (mapped_->type.any(MapType::Present) && HostRange::of(mapped_->begin, mapped_->bytes).contains(component.begin))
@@ -296,22 +298,18 @@ void Decoder::addComponent(void *base, void *begin, std::int64_t bytes, MapTypes
 }
 
 void Decoder::checkStack() const {
-  constexpr size_t surelyThere = 32 << 10, reserve = 64 << 10;
-  const HostAddress here(__builtin_frame_address(0));
-  if (HostAddress(this) - here < surelyThere) [[likely]]
-    return;
-  static constinit thread_local HostAddress bottom;
-  if (pthread_attr_t attributes; !bottom && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+  static constinit thread_local HostRange stack;
+  if (pthread_attr_t attributes; stack.empty() && pthread_getattr_np(pthread_self(), &attributes) == 0) {
     void *lowest = nullptr;
     size_t bytes = 0;
     pthread_attr_getstack(&attributes, &lowest, &bytes);
     pthread_attr_destroy(&attributes);
-    bottom = HostAddress(lowest);
+    stack = HostRange::of(HostAddress(lowest), bytes);
   }
-  // Without a limit on the stack, a cycle would take all memory first.
-  constexpr size_t deepest = size_t{256} << 20;
-  const size_t depth = HostAddress(this) - here;
-  if (here - bottom < reserve || (depth > deepest && depth < 2 * deepest))
+  // The report needs room too. Without a limit on the stack, a cycle would take all memory first.
+  const size_t reserve = std::min<size_t>(stack.size() / 4, 1 << 20), deepest = size_t{256} << 20;
+  const HostAddress here(__builtin_frame_address(0));
+  if (here - stack.begin < reserve || HostAddress(this) - here > deepest)
     fail(Error::Kind::Program,
          "the mapper of {} recurses without end, or deeper than this thread's stack\n"
          "it has named {} items so far; look for a cycle among the pointers that it follows",

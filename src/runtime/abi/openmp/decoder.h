@@ -41,7 +41,7 @@ private:
   [[gnu::noinline]] void addCapture(const Argument &argument);
   [[gnu::noinline]] void addPrivate(const Argument &argument);
   [[gnu::noinline]] void expand(const Argument &argument, Mapper mapper, bool wantsWord);
-  void checkStack() const;
+  [[gnu::noinline]] void checkStack() const;
   std::uint32_t findParent(HostAddress base);
   bool enters() const { return kind_ == Construct::Kind::Region || kind_ == Construct::Kind::Enter; }
 
