@@ -6,7 +6,7 @@
 extern "C" void *llvm_omp_target_dynamic_shared_alloc();
 
 #pragma omp begin declare target indirect
-static int triple(int value) { return 3 * value; }
+int triple(int value) { return 3 * value; }
 #pragma omp end declare target
 
 // Clang 19 leaves the translation of a host function's address to the program.

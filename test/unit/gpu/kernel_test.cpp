@@ -43,7 +43,7 @@ protected:
     for (size_t at = 0; at < big.size(); at += piece) copy(Direction::ToHost, &big[at], large + at, piece);
     queue().wait();
     EXPECT_EQ(big.front(), 11);
-    EXPECT_TRUE(std::string_view(big).substr(1).find_first_not_of('\7') == std::string_view::npos);
+    EXPECT_TRUE(big.compare(1, big.size(), std::string(big.size() - 1, '\7')) == 0);
     module().destruct();
   }
 

@@ -55,7 +55,7 @@ TEST_P(Transfers, AnyBatchEqualsItsCopiesInOrder) {
   for (int round = 0; round < 24; ++round) {
     const size_t window = size_t{1} << (8 + round % 15), longest = round % 8 == 7 ? size - window : window / 8;
     std::vector<Copy> uploads, downloads;
-    Bytes back(size), expected(size);
+    Bytes back(window + longest), expected(back.size());
     for (int count = longest > window ? 4 : 200; count > 0; --count) {
       const size_t to = random() % window, bytes = random() % longest, from = random() % (size - bytes);
       uploads.push_back({HostAddress(&source[from]), address + to, bytes});
