@@ -32,7 +32,7 @@ public:
 private:
   // As many as a full OpenACC queue gives back at its wait, and a few more.
   static constexpr unsigned mostKept = 272;
-  static constexpr size_t mostItemsKept = 1 << 20;
+  static constexpr size_t mostItemsKept = 1 << 18;
 
   [[gnu::noinline]] static Job *make() { return new Job; }
   [[gnu::noinline]] static void destroy(Job *job) noexcept { delete job; }

@@ -55,10 +55,10 @@ void unlockAfterFork() {
 
 // A child has none of its parent's other threads, and no driver follows it. A CPU device's memory does.
 void continueInChild() {
-  const char *busy = "another thread was in the middle of a construct; fork while no other thread offloads";
-  if (Turns::anyInProgress()) state().refusal = busy;
+  SpinLock::enterChild();
+  if (Turns::anyInProgress()) state().refusal = forkedWhileBusy;
   for (OffloadDevice *device : state().lockedForFork)
-    if (device->environment.hasUnsettledEntries()) state().refusal = busy;
+    if (device->environment.hasUnsettledEntries()) state().refusal = forkedWhileBusy;
   for (int id = 0; id < deviceCount(); ++id)
     if (std::string_view(state().roster.pluginNameOf(DeviceId(id))) != "host")
       state().refusal = "a GPU's driver does not work after a fork; call exec in the child first";

@@ -1,6 +1,9 @@
 #include "support/spin_lock.h"
 
+#include "support/report.h"
+
 #include <chrono>
+#include <cstdlib>
 #include <thread>
 
 namespace ferry {
@@ -29,10 +32,14 @@ void Backoff::pause() {
   }
 }
 
-void SpinLock::lockContended() {
+void SpinLock::lockContended(Holder holder) {
+  if (holder != thisProcess) {
+    report(Severity::Error, {}, std::string("this child process cannot offload\n") + forkedWhileBusy);
+    std::abort();
+  }
   Backoff backoff;
   do backoff.pause();
-  while (held_.load(std::memory_order_relaxed) || held_.exchange(true, std::memory_order_acquire));
+  while (holder_.load(std::memory_order_relaxed) != nobody || !try_lock());
 }
 
 } // namespace ferry

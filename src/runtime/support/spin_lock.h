@@ -3,6 +3,7 @@
 #include <sys/single_threaded.h>
 
 #include <atomic>
+#include <cstdint>
 
 namespace ferry {
 
@@ -20,22 +21,34 @@ private:
 class SpinLock {
 public:
   void lock() {
-    if (!try_lock()) [[unlikely]]
-      lockContended();
+    if (const Holder holder = take(); holder != nobody) [[unlikely]]
+      lockContended(holder);
   }
-  bool try_lock() {
-    if (!__libc_single_threaded) return !held_.exchange(true, std::memory_order_acquire);
-    // No other thread exists, and one that is started later sees these stores.
-    const bool wasHeld = held_.load(std::memory_order_relaxed);
-    held_.store(true, std::memory_order_relaxed);
-    return !wasHeld;
-  }
-  void unlock() { held_.store(false, std::memory_order_release); }
+  bool try_lock() { return take() == nobody; }
+  void unlock() { holder_.store(nobody, std::memory_order_release); }
+
+  // For the child of a fork. A lock that another thread held then will never be let go, and what it guards is in
+  // doubt, so meeting it ends the child with a message.
+  static void enterChild() { thisProcess = thisProcess % UINT8_MAX + 1; }
 
 private:
-  [[gnu::noinline]] void lockContended();
+  using Holder = std::uint8_t;
+  static constexpr Holder nobody = 0;
 
-  std::atomic<bool> held_ = false;
+  Holder take() {
+    if (!__libc_single_threaded) return holder_.exchange(thisProcess, std::memory_order_acquire);
+    // No other thread exists, and one that is started later sees this store.
+    const Holder holder = holder_.load(std::memory_order_relaxed);
+    holder_.store(thisProcess, std::memory_order_relaxed);
+    return holder;
+  }
+  [[gnu::noinline]] void lockContended(Holder holder);
+
+  static inline constinit Holder thisProcess = 1;
+  std::atomic<Holder> holder_ = nobody;
 };
+
+inline constexpr const char *forkedWhileBusy =
+    "another thread was in the middle of a construct; fork while no other thread offloads";
 
 } // namespace ferry

@@ -91,6 +91,18 @@ TEST(MapList, AStridedSectionNamesExactlyItsElements) {
   }
 }
 
+TEST(SpinLockDeathTest, AChildThatMeetsALockOfItsParentsEndsWithAMessage) {
+  SpinLock held, unheld;
+  held.lock();
+  const auto child = [&] {
+    SpinLock::enterChild();
+    unheld.lock();
+    std::fputs("took the other\n", stderr);
+    held.lock();
+  };
+  EXPECT_DEATH(child(), "took the other\nferry: error: this child process cannot offload");
+}
+
 TEST(Source, AFileNameMayHoldBlanksAndSemicolons) {
   EXPECT_EQ(Site::ofText(";my dir/a;b.c;main;12;3;;").describe(), "my dir/a;b.c:12:3");
   EXPECT_EQ(Site::ofText(";unknown;unknown;0;0;;").describe(), "");
