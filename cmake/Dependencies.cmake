@@ -23,3 +23,7 @@ target_include_directories(ferry_headers SYSTEM INTERFACE
   $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>
   $<TARGET_PROPERTY:absl::btree,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(ferry_headers INTERFACE ferry_llvm Threads::Threads ${CMAKE_DL_LIBS})
+if(FERRY_SANITIZE MATCHES address)
+  # Abseil's B-tree then checks its iterators, and reports through this.
+  target_link_libraries(ferry_headers INTERFACE absl::raw_logging_internal)
+endif()
