@@ -26,11 +26,13 @@ struct Entry {
   // Its place among the claims of the last transaction that met it.
   std::uint32_t claim = 0;
   // The regions that run with it now. Their references are their own: no other construct can drop them.
-  std::uint32_t regionCount : 28 = 0;
+  std::uint32_t regionCount : 27 = 0;
   Owner owner : 2 = Owner::Table;
   // A construct is filling it, emptying it or attaching a pointer in it. Others wait.
   bool unsettled : 1 = false;
   bool hasAttachments : 1 = false;
+  // It stands for several members of a struct, which may leave one by one.
+  bool holdsMembers : 1 = false;
 
   bool permanent() const { return owner != Owner::Table; }
   bool referenced() const { return (dynamicCount | holdCount | regionCount) != 0 || permanent(); }

@@ -24,6 +24,7 @@ enum class Map : std::uint16_t {
   NoCreate = 1 << 9, // takes a reference if present, and is passed over if not
   Lookup = 1 << 10,  // only asks for the device address
   Zero = 1 << 11,    // starts as zeros where this construct made the entry
+  Own = 1 << 12,     // has a dynamic reference of its own, even where other items fall in the same entry
 };
 using MapFlags = Flags<Map>;
 constexpr MapFlags operator|(Map left, Map right) { return MapFlags(left) | right; }

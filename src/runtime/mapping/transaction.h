@@ -55,9 +55,12 @@ private:
     Entry *entry;
     // The references that an exit took away.
     std::uint32_t dropped = 0;
+    std::uint32_t ownItems = 0;
     // The flags of its items, apart from those that only look it up.
     MapFlags flags;
     bool counts = false, made = false, ends = false, attaches = false, guarded = false;
+
+    std::uint32_t references() const { return std::max<std::uint32_t>(ownItems, 1); }
   };
   enum class References : std::uint8_t { Untouched, Taken, Dropped };
   using Direction = plugin::Direction;
@@ -81,6 +84,7 @@ private:
     if (item.flags.any(Map::Lookup)) return;
     held.counts = true;
     held.flags |= item.flags;
+    held.ownItems += item.flags.any(Map::Own) ? 1 : 0;
   }
   Entry *resolve(const MapItem &item) {
     return item.range.empty() ? index().findPointee(item.range.begin) : index().findOverlap(item.range);

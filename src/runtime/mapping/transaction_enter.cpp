@@ -122,10 +122,12 @@ void Transaction::takeReferences() {
   references_ = References::Taken;
   const bool region = isRegion();
   for (Claim &claim : claims_) {
-    if (region)
+    if (region) {
       ++claim.entry->regionCount;
-    else if (claim.counts && countOf(claim) != Entry::saturated)
-      ++countOf(claim);
+    } else if (claim.counts) {
+      countOf(claim) += std::min(claim.references(), Entry::saturated - countOf(claim));
+      if (claim.ownItems > 1 && claim.made) claim.entry->holdsMembers = claim.flags.any(Map::Frame);
+    }
   }
   if (!observed_) [[likely]]
     return;

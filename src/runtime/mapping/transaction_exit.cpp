@@ -28,7 +28,10 @@ bool Transaction::exit() {
   if (!list_.links.empty() && !claimLinksToDetach()) return retreat();
 
   dropReferences(true);
-  planCopyOut([](const Claim &claim) { return claim.ends; });
+  // A member that leaves before its neighbours has no later chance to be copied.
+  planCopyOut([](const Claim &claim) {
+    return claim.ends || (claim.ownItems != 0 && claim.entry->holdsMembers && claim.entry->holdCount == 0);
+  });
   if (!list_.links.empty()) detachPointers();
   return true;
 }
@@ -75,7 +78,7 @@ void Transaction::dropReferences(bool mayDelete) noexcept {
       --claim.entry->regionCount;
     } else {
       std::uint32_t &count = countOf(claim);
-      claim.dropped = deletes ? count : (count != 0 && count != Entry::saturated ? 1 : 0);
+      claim.dropped = deletes ? count : (count != Entry::saturated ? std::min(count, claim.references()) : 0);
       count -= claim.dropped;
     }
     claim.ends = !claim.entry->referenced();

@@ -75,6 +75,26 @@ static void membersShareTheirStruct(void) {
   EXPECT(left[2] == 4 && pair.count == 3 && pair.left == left && !PRESENT(pair.count) && !PRESENT(left[1]));
 }
 
+static void eachClauseHasItsOwnReference(void) {
+  struct {
+    int first, second, *pointer;
+  } s = {1, 2, &(int){3}};
+#pragma acc enter data copyin(s.first, s.second, s.pointer[ : 1])
+#pragma acc serial present(s.first, s.second, s.pointer[ : 1])
+  s.first = s.second += *s.pointer;
+#pragma acc exit data copyout(s.first) delete(s.pointer[ : 1])
+  EXPECT(s.first == 5 && s.second == 2);
+#pragma acc exit data copyout(s.second)
+  EXPECT(s.second == 5 && !PRESENT(s.second));
+
+#pragma acc enter data copyin(s)
+#pragma acc enter data copyin(s.first, s.second)
+#pragma acc exit data delete(s.first)
+#pragma acc exit data delete(s.second)
+  EXPECT(PRESENT(s));
+#pragma acc exit data delete(s)
+}
+
 static void pointeesTakeNoReferenceOnTheirStruct(void) {
   int left[2] = {1, 2}, right[2] = {3, 4};
   struct Pair pair = {0, left, right};
@@ -158,6 +178,7 @@ int main(int count, char **arguments) {
   finalizeDropsOnlyDynamicReferences();
   optionalClausesPassOverAbsentData(count > 1);
   membersShareTheirStruct();
+  eachClauseHasItsOwnReference();
   pointeesTakeNoReferenceOnTheirStruct();
   attachmentsAreCounted();
   pointersWithoutClausesFollowTheirData();

@@ -57,6 +57,19 @@ TEST_P(Rules, DeviceCopiesKeepTheirAlignment) {
   run(Kind::Exit, {itemOf(small), tail});
 }
 
+TEST_P(Rules, MembersWithTheirOwnReferencesLeaveOneByOne) {
+  struct {
+    int first, second;
+  } pair{1, 2};
+  run(Kind::Enter,
+      {itemOf(pair, Map::Frame), itemOf(pair.first, Map::To | Map::Own), itemOf(pair.second, Map::To | Map::Own)});
+  pair = {};
+  run(Kind::Exit, {itemOf(pair.first, Map::From | Map::Own)});
+  EXPECT_EQ(std::pair(pair.first, pair.second), std::pair(1, 0));
+  run(Kind::Exit, {itemOf(pair.second, Map::From | Map::Own)});
+  EXPECT_EQ(pair.second, 2);
+}
+
 TEST_P(Rules, DeleteCannotDropAHeldReference) {
   int value = 1;
   run(Kind::Enter, {itemOf(value, Map::To | Map::Hold)});

@@ -181,7 +181,11 @@ inline void Decoder::addData(size_t index, MapFlags flags) {
     flags = {};
   }
   if (!devicePointers_.empty() && addIfDevicePointer(index)) return;
-  if (isDynamic() && !flags.any(Map::To | Map::From) && onlyHoldsPointer(index)) return;
+  if (isDynamic()) {
+    const bool movesNothing = !flags.any(Map::To | Map::From);
+    if (movesNothing && onlyHoldsPointer(index)) return;
+    if (!movesNothing || index >= membersEnd_ || !isFollowedByAttachment(index)) flags |= Map::Own;
+  }
   lastData_ = list_.add({range, range.begin, Name(), flags | hold(), wordOf(index)});
 }
 

@@ -22,7 +22,7 @@ void *mapRange(Construct construct, Construct::Kind kind, MapFlags flags, HostRa
     if (!accelerator) return range.begin.pointer();
     if (!range.begin || range.empty()) return nullptr;
     JobHandle job = accelerator->createJob(construct);
-    job->list().add({range, range.begin, Name(), flags, job->list().addWord(0)});
+    job->list().add({range, range.begin, Name(), flags | Map::Own, job->list().addWord(0)});
     if (kind != Update) PerThread<StackVariables>::get().note(*accelerator, kind, job->list());
     accelerator->run(job, asyncOf(async));
     return job ? reinterpret_cast<void *>(job->list().words.front()) : nullptr;

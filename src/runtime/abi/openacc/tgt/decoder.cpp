@@ -238,13 +238,15 @@ void Decoder::addSection(const Argument &argument, const Section &section, std::
   const size_t firstItem = list_.items.size();
   section.addTo(list_, argument.name, flags);
   if (kind() == Construct::Kind::Update) return;
+  const MapFlags counted = references_ == References::Dynamic ? flags | Map::Own : flags;
   if (list_.strided.empty()) {
+    list_.items[firstItem].flags = counted;
     list_.items[firstItem].base = argument.origin();
     list_.items[firstItem].word = word;
     return;
   }
   list_.add(
-      {hull, argument.origin(), argument.name, flags.without(Map::To | Map::From | Map::Zero) | Map::Frame, word});
+      {hull, argument.origin(), argument.name, counted.without(Map::To | Map::From | Map::Zero) | Map::Frame, word});
   if (flags.any(Map::To | Map::From | Map::Zero))
     for (const StridedItem &rows : list_.strided)
       for (size_t row = 0; row < rows.rows; ++row) list_.add({rows.row(row), argument.origin(), argument.name, flags});
