@@ -6,7 +6,6 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 namespace ferry::instrument {
@@ -161,36 +160,38 @@ private:
   PrivateMemory private_;
 };
 
-// True where the states of the bytes ask for the checker.
-Value *emitAlertTest(IRBuilder<> &builder, const Mark &mark, unsigned bytes) {
-  Module &module = *mark.call->getModule();
-  Type *pointer = builder.getPtrTy(), *word = builder.getIntNTy(8 * bytes);
-  Value *bits = builder.CreatePtrToInt(mark.address, builder.getInt64Ty());
-  Value *slot = builder.CreateGEP(pointer, module.getOrInsertGlobal("__ferry_shadow", pointer),
-                                  builder.CreateAnd(builder.CreateLShr(bits, chunkBits), chunkCount - 1));
-  Value *chunk = builder.CreateLoad(pointer, slot);
-  // Without a chunk, the states are those of a place that is always zero.
-  auto *zeros = module.getOrInsertGlobal("ferry.no.states", ArrayType::get(builder.getInt8Ty(), mostInlineBytes));
-  zeros->setInitializer(Constant::getNullValue(zeros->getValueType()));
-  zeros->setLinkage(GlobalValue::PrivateLinkage);
-  Value *place = builder.CreateSelect(builder.CreateIsNull(chunk), zeros,
-                                      builder.CreatePtrAdd(chunk, builder.CreateAnd(bits, chunkBytes - 1)));
-  const auto each = [&](std::uint8_t state) { return builder.getInt(APInt::getSplat(8 * bytes, APInt(8, state))); };
+// Leaves the builder in a block that runs only if the states of the bytes ask for the checker.
+void emitAlertTest(IRBuilder<> &builder, const Mark &mark, unsigned bytes) {
+  BasicBlock *head = mark.call->getParent(), *rest = head->splitBasicBlock(mark.call);
+  BasicBlock *look = BasicBlock::Create(builder.getContext(), "", head->getParent(), rest);
+  BasicBlock *alert = BasicBlock::Create(builder.getContext(), "", head->getParent());
+  MDNode *unlikely = MDBuilder(builder.getContext()).createUnlikelyBranchWeights();
   const Test test = testFor(mark.kind);
-  return builder.CreateICmpNE(builder.CreateAnd(builder.CreateAlignedLoad(word, place, Align(1)), each(test.mask)),
-                              each(test.quiet));
+
+  head->getTerminator()->eraseFromParent();
+  builder.SetInsertPoint(head);
+  Type *pointer = builder.getPtrTy();
+  Value *bits = builder.CreatePtrToInt(mark.address, builder.getInt64Ty());
+  Value *chunks = head->getModule()->getOrInsertGlobal("__ferry_shadow", pointer);
+  Value *chunk = builder.CreateLoad(pointer, builder.CreateGEP(pointer, chunks, builder.CreateLShr(bits, chunkBits)));
+  builder.CreateCondBr(builder.CreateIsNull(chunk), test.quiet == 0 ? rest : alert, look, unlikely);
+
+  builder.SetInsertPoint(look);
+  const auto each = [&](std::uint8_t state) { return builder.getInt(APInt::getSplat(8 * bytes, APInt(8, state))); };
+  Value *place = builder.CreatePtrAdd(chunk, builder.CreateAnd(bits, chunkBytes - 1));
+  Value *states = builder.CreateAlignedLoad(builder.getIntNTy(8 * bytes), place, Align(1));
+  builder.CreateCondBr(builder.CreateICmpNE(builder.CreateAnd(states, each(test.mask)), each(test.quiet)), alert, rest,
+                       unlikely);
+
+  builder.SetInsertPoint(alert);
+  builder.SetInsertPoint(builder.CreateBr(rest));
 }
 
 void lower(const Mark &mark) {
   IRBuilder<> builder(mark.call);
   if (mark.kind & endsScope) return callScopeEnd(builder, mark.address, builder.CreatePtrAdd(mark.address, mark.bytes));
   const auto *bytes = dyn_cast<ConstantInt>(mark.bytes);
-  if (bytes && bytes->getZExtValue() - 1 < mostInlineBytes) {
-    Value *alerted = emitAlertTest(builder, mark, bytes->getZExtValue());
-    builder.SetInsertPoint(SplitBlockAndInsertIfThen(alerted, mark.call, false,
-                                                     MDBuilder(builder.getContext()).createUnlikelyBranchWeights()));
-    builder.SetCurrentDebugLocation(mark.call->getDebugLoc());
-  }
+  if (bytes && bytes->getZExtValue() - 1 < mostInlineBytes) emitAlertTest(builder, mark, bytes->getZExtValue());
   Type *pointer = builder.getPtrTy();
   builder.CreateCall(declareHook(*mark.call->getModule(), "__ferry_check_access",
                                  {pointer, builder.getInt64Ty(), builder.getInt32Ty(), pointer}),

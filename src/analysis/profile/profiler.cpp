@@ -118,7 +118,7 @@ void Profiler::endConstruct(Active &active) {
   Counters &counters = *active.row->counters;
   counters.nanoseconds += end - active.begin - active.ownTime;
   counters.peakDeviceBytes = std::max<std::int64_t>(counters.peakDeviceBytes, stateOf(construct.device).bytesInUse);
-  timeline_.slice(active.row->heading, active.track, active.begin, end, construct.device);
+  timeline_.construct(active.row->heading, active.track, active.begin, end, construct.device);
   showMemory(construct.device, end);
 
   for (const WasteFinder::Copy &receipt : active.receipts) waste_.received(receipt);
@@ -130,9 +130,7 @@ void Profiler::endConstruct(Active &active) {
 }
 
 void Profiler::showMemory(DeviceId device, Nanoseconds time) {
-  DeviceState &state = stateOf(device);
-  if (std::exchange(state.bytesShown, state.bytesInUse) != state.bytesInUse)
-    timeline_.memory(device, time, state.bytesInUse);
+  timeline_.memory(device, time, stateOf(device).bytesInUse);
 }
 
 void Profiler::on(const observe::StorageChanged &event) {
@@ -146,13 +144,14 @@ void Profiler::on(const observe::StorageChanged &event) {
 
   if (event.change == observe::StorageChanged::Change::Allocated) {
     bytesInUse += event.storage.size();
+    if (active) active->grew = true;
     const HostRange host = HostRange::of(event.host, event.storage.size());
     if (worthWatching)
       waste_.allocated(event, rows_.of(row, construct, event.name, active ? 2 * active->allocations++ : 0, host,
                                        active ? active->list : nullptr));
   } else {
     // The peak may have lasted only within this construct.
-    if (active && active->allocations != 0) showMemory(construct.device, active->begin);
+    if (active && std::exchange(active->grew, false)) showMemory(construct.device, active->begin);
     row.counters->peakDeviceBytes = std::max<std::int64_t>(row.counters->peakDeviceBytes, bytesInUse);
     bytesInUse -= event.storage.size();
     if (worthWatching) waste_.freed(event);
@@ -175,9 +174,9 @@ void Profiler::on(const observe::Transferred &event) {
     if (toDevice) active->row->counters->bytesToDevice += static_cast<std::int64_t>(bytes);
     if (fromDevice) active->row->counters->bytesFromDevice += static_cast<std::int64_t>(bytes);
     if (shown) beginTransfer(event, *active);
-  } else if (shown) {
-    timeline_.slice(toDevice ? active->transferring->toDevice : active->transferring->fromDevice, active->track,
-                    active->stepBegin, now(), toDevice ? event.toDevice : event.fromDevice, bytes);
+  } else if (shown && active->timesTransfer) {
+    timeline_.step(toDevice ? active->transferring->toDevice : active->transferring->fromDevice, active->track,
+                   active->stepBegin, now(), toDevice ? event.toDevice : event.fromDevice, bytes);
   }
 }
 
@@ -188,7 +187,9 @@ void Profiler::beginTransfer(const observe::Transferred &event, Active &active) 
   const DeviceAddress storage(sends ? event.to : event.from);
   Item &item = rows_.of(*active.row, event.construct, event.name, 2 * active.transfers++ + 1, host, active.list);
   active.transferring = &item;
-  active.stepBegin = now();
+  // Reading the clock would take longer than a small copy that is not shown anyway.
+  active.timesTransfer = std::cmp_greater_equal(event.bytes * event.rows, timeline_.granularity() / 16);
+  if (active.timesTransfer) active.stepBegin = now();
   if (!sends && !receives) return waste_.escaped(device, storage);
   if (event.rows != 1 || event.bytes < WasteFinder::leastBytes || event.purpose != observe::Transferred::Purpose::Data)
     return;
@@ -201,6 +202,7 @@ void Profiler::beginTransfer(const observe::Transferred &event, Active &active) 
     waste_.sending(copy);
   else
     active.receipts.push_back(copy);
+  if (!active.timesTransfer) return;
   const Nanoseconds before = std::exchange(active.stepBegin, now());
   active.ownTime += active.stepBegin - before;
 }
@@ -210,7 +212,7 @@ void Profiler::on(const observe::KernelRan &event) {
   Active *active = guard ? find(event.construct) : nullptr;
   if (!active) return;
   if (event.phase == Phase::End)
-    return timeline_.slice(active->row->kernelHeading, active->track, active->stepBegin, now(), event.construct.device);
+    return timeline_.step(active->row->kernelHeading, active->track, active->stepBegin, now(), event.construct.device);
   if (active->list) waste_.listUsed(event.construct.device, *active->list, true);
   active->stepBegin = now();
 }

@@ -28,7 +28,7 @@ private:
   struct DeviceState {
     // The host can read its memory, and its work is done when its events are.
     bool isCpu = false;
-    std::size_t bytesInUse = 0, bytesShown = 0;
+    std::size_t bytesInUse = 0;
   };
   // A construct between its two events.
   struct Active {
@@ -41,6 +41,7 @@ private:
     Nanoseconds ownTime = 0;
     std::size_t transfers = 0, allocations = 0;
     Item *transferring = nullptr;
+    bool timesTransfer = false, grew = false;
     std::vector<WasteFinder::Copy> receipts;
   };
   // Slices on a track must nest, so each construct that is in flight beside others gets a lane of its own.

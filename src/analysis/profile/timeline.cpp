@@ -83,8 +83,9 @@ Timeline::Heading::Heading(std::string_view category, std::string_view name, std
 
 Timeline::Timeline(const std::string &path, bool keepOthers)
     : path_(std::filesystem::absolute(path)), process_(fmt::format(",\"pid\":{}", getpid())),
-      limit_(environment::bytes("FERRY_TIMELINE_LIMIT").value_or(defaultLimit)),
-      shortest_(1000 * environment::integer("LIBOMPTARGET_PROFILE_GRANULARITY", 0, INT32_MAX).value_or(0)) {
+      limit_(environment::bytes("FERRY_TIMELINE_LIMIT").value_or(defaultLimit)) {
+  if (const auto microseconds = environment::integer("LIBOMPTARGET_PROFILE_GRANULARITY", 0, INT32_MAX))
+    granularity_ = 1000 * *microseconds;
   if (keepOthers || !claim(path_)) claim(path_ = records::withTag(path_, fmt::format("pid{}", getpid())));
   extend(windowBytes);
   const auto rank = records::launcherRank();
@@ -97,21 +98,56 @@ void Timeline::nameTrack(int track, std::string_view name) {
                      track, jsonString(name)));
 }
 
-void Timeline::slice(const Heading &heading, int track, Nanoseconds begin, Nanoseconds end, DeviceId device,
-                     std::size_t bytes) {
-  if (finished_ || end - begin < shortest_) return;
+void Timeline::construct(const Heading &heading, int track, Nanoseconds begin, Nanoseconds end, DeviceId device) {
+  constexpr int longestGathering = 10;
+  const Nanoseconds least = granularity();
+  Gathering &gathering = gatherings_[track];
+  const bool isShort = end - begin < least;
+  if (gathering.count != 0 && (!isShort || end - gathering.begin > longestGathering * least)) flush(track, gathering);
+  if (!isShort) return step(heading, track, begin, end, device);
+  if (gathering.count++ == 0) gathering.begin = begin;
+  gathering.end = end;
+  gathering.busy += end - begin;
+}
+
+void Timeline::flush(int track, Gathering &gathering) {
+  const auto [begin, end, busy, count] = std::exchange(gathering, {});
+  if (count == 0 || finished_) return;
+  Event(*this, ",\n"
+               R"({"ph":"X","cat":"construct","name":"short constructs")")
+      << R"(,"tid":)" << std::int64_t{track} << R"(,"ts":)" << Event::Microseconds{begin} << R"(,"dur":)"
+      << Event::Microseconds{end - begin} << R"(,"args":{"count":)" << count << R"(,"busy":)"
+      << Event::Microseconds{busy} << "}" << '}';
+}
+
+void Timeline::step(const Heading &heading, int track, Nanoseconds begin, Nanoseconds end, DeviceId device,
+                    std::size_t bytes) {
+  if (finished_ || end - begin < granularity()) return;
+  ++slices_;
   Event event(*this, heading.text);
-  event << ",\"tid\":" << std::int64_t{track} << ",\"ts\":" << Event::Microseconds{begin}
-        << ",\"dur\":" << Event::Microseconds{end - begin} << ",\"args\":{\"device\":" << std::int64_t{number(device)};
-  if (bytes != 0) event << ",\"bytes\":" << static_cast<std::int64_t>(bytes);
+  event << R"(,"tid":)" << std::int64_t{track} << R"(,"ts":)" << Event::Microseconds{begin} << R"(,"dur":)"
+        << Event::Microseconds{end - begin} << R"(,"args":{"device":)" << std::int64_t{number(device)};
+  if (bytes != 0) event << R"(,"bytes":)" << static_cast<std::int64_t>(bytes);
   event << "}" << '}';
 }
 
+// A value that follows another closely is shown only if it lasts.
 void Timeline::memory(DeviceId device, Nanoseconds time, std::size_t bytes) {
-  if (finished_) return;
-  Event(*this, ",\n{\"ph\":\"C\"") << ",\"name\":\"device " << std::int64_t{number(device)}
-                                   << " memory\",\"ts\":" << Event::Microseconds{time}
-                                   << ",\"args\":{\"bytes\":" << static_cast<std::int64_t>(bytes) << "}" << '}';
+  Gauge &gauge = gauges_[device];
+  if (bytes == gauge.bytes) return;
+  if (time - gauge.time >= granularity()) flush(device, gauge);
+  gauge.time = time;
+  gauge.bytes = bytes;
+  if (time - gauge.shownAt >= granularity()) flush(device, gauge);
+}
+
+void Timeline::flush(DeviceId device, Gauge &gauge) {
+  if (finished_ || std::exchange(gauge.shown, gauge.bytes) == gauge.bytes) return;
+  gauge.shownAt = gauge.time;
+  ++slices_;
+  Event(*this, ",\n{\"ph\":\"C\"") << R"(,"name":"device )" << std::int64_t{number(device)} << R"( memory","ts":)"
+                                   << Event::Microseconds{gauge.time} << R"(,"args":{"bytes":)"
+                                   << static_cast<std::int64_t>(gauge.bytes) << "}" << '}';
 }
 
 void Timeline::append(std::string_view text) {
@@ -125,7 +161,7 @@ void Timeline::append(std::string_view text) {
     if (text.size() > blanks_.size()) extend(text.size() + windowBytes);
   } catch (const Error &error) {
     report(Severity::Warning, {}, fmt::format("the timeline ends here: {}", error.what()));
-    return finish();
+    return close();
   }
   std::memcpy(blanks_.data(), text.data(), text.size());
   blanks_ = blanks_.subspan(text.size());
@@ -138,6 +174,12 @@ void Timeline::extend(std::size_t bytes) {
 }
 
 void Timeline::finish() {
+  for (auto &[track, gathering] : gatherings_) flush(track, gathering);
+  for (auto &[device, gauge] : gauges_) flush(device, gauge);
+  close();
+}
+
+void Timeline::close() {
   if (std::exchange(finished_, true)) return;
   std::memcpy(blanks_.data(), closing.data(), closing.size());
   if (truncate(path_.c_str(), length_ + closing.size()) != 0)

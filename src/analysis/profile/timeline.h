@@ -2,6 +2,8 @@
 
 #include <ferry/address.h>
 
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -26,9 +28,13 @@ public:
   Timeline(const std::string &path, bool keepOthers);
 
   void nameTrack(int track, std::string_view name);
-  // `bytes` is left out if it is zero.
-  void slice(const Heading &heading, int track, Nanoseconds begin, Nanoseconds end, DeviceId device,
-             std::size_t bytes = 0);
+  // Short constructs that follow each other on a track share one slice.
+  void construct(const Heading &heading, int track, Nanoseconds begin, Nanoseconds end, DeviceId device);
+  // A kernel or a transfer within a construct. A short one is left out.
+  void step(const Heading &heading, int track, Nanoseconds begin, Nanoseconds end, DeviceId device,
+            std::size_t bytes = 0);
+  // What counts as short.
+  Nanoseconds granularity() const { return granularity_.value_or(slices_ < slicesInFull ? 0 : laterGranularity); }
   void memory(DeviceId device, Nanoseconds time, std::size_t bytes);
   // Cuts off the blanks. Later events are dropped.
   void finish();
@@ -36,12 +42,32 @@ public:
 private:
   class Event;
 
+  // Writing a slice takes a quarter of a microsecond, which a long run of short constructs cannot afford for each.
+  static constexpr std::size_t slicesInFull = 4096;
+  static constexpr Nanoseconds laterGranularity = 100'000;
+
+  struct Gathering {
+    Nanoseconds begin = 0, end = 0, busy = 0;
+    std::int64_t count = 0;
+  };
+  struct Gauge {
+    Nanoseconds shownAt = 0, time = 0;
+    std::size_t shown = 0, bytes = 0;
+  };
+
+  void flush(int track, Gathering &gathering);
+  void flush(DeviceId device, Gauge &gauge);
+
   void append(std::string_view text);
   void extend(std::size_t bytes);
+  void close();
 
   std::string path_, process_, scratch_;
   std::size_t limit_, length_ = 0;
-  Nanoseconds shortest_;
+  std::optional<Nanoseconds> granularity_;
+  std::size_t slices_ = 0;
+  std::map<int, Gathering> gatherings_;
+  std::map<DeviceId, Gauge> gauges_;
   std::span<char> window_, blanks_;
   bool finished_ = false;
 };

@@ -41,7 +41,8 @@ WasteFinder::Storage *WasteFinder::at(DeviceId device, HostAddress address) {
 void WasteFinder::allocated(const observe::StorageChanged &event, Item &item) {
   const int device = number(event.construct.device);
   auto storage = std::make_unique<Storage>(
-      Storage{event.storage, event.host, &item, ++serials_, event.use == Use::Image, event.use == Use::Routine});
+      Storage{event.storage, event.host, &item, ++serials_, event.use != Use::Entry, event.use == Use::Routine});
+  unreachable_ += !storage->reachable;
   if (event.host) byHost_[{device, (event.host + event.storage.size()).bits()}] = storage.get();
   byStorage_[{device, event.storage.end.bits()}] = std::move(storage);
   if (item.freed == 0 || event.use == Use::Image) return;
@@ -56,6 +57,7 @@ void WasteFinder::freed(const observe::StorageChanged &event) {
   Storage &storage = *found->second;
   for (const Send &send : storage.unused) settle(storage, send);
   ++storage.item->freed;
+  unreachable_ -= !storage.reachable;
   if (storage.host) byHost_.erase({device, (storage.host + storage.range.size()).bits()});
   byStorage_.erase(found);
 }
@@ -105,15 +107,15 @@ void WasteFinder::settle(const Storage &storage, const Send &send) {
 
 void WasteFinder::listUsed(DeviceId device, const MapList &list, bool byKernel) {
   kernels_ += byKernel;
+  if (byKernel && unreachable_ == 0) return;
+  const auto reach = [&](Storage &storage) { unreachable_ -= !std::exchange(storage.reachable, true); };
   for (const PointerLink &link : list.links)
-    if (Storage *storage = at(device, link.pointee)) storage->reachable = true;
+    if (Storage *storage = at(device, link.pointee)) reach(*storage);
   for (const MapItem &item : list.items) {
     Storage *storage = item.word == noIndex ? nullptr : at(device, item.range.begin);
     if (!storage) continue;
-    // A kernel may leave the address where later ones find it.
-    storage->reachable = true;
+    reach(*storage);
     storage->escaped |= !byKernel;
-    storage->unused.clear();
   }
 }
 

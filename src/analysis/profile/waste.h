@@ -53,7 +53,7 @@ private:
     HostAddress host;
     Item *item;
     std::uint64_t serial;
-    // Through an attached pointer or as a global, any kernel may read it.
+    // Any kernel may read it: as a global, through an attached pointer, or where an earlier kernel left its address.
     bool reachable, escaped;
     llvm::SmallVector<Send, 1> unused;
   };
@@ -77,6 +77,7 @@ private:
   absl::btree_map<Key, Storage *> byHost_;
   llvm::DenseMap<std::tuple<int, std::uintptr_t, std::size_t>, Contents> contents_;
   std::uint64_t serials_ = 0, kernels_ = 0;
+  std::size_t unreachable_ = 0;
 };
 
 } // namespace ferry::profile
