@@ -3,6 +3,7 @@
 // RUN: env OMP_NUM_THREADS=1 %run %t
 // RUN: env OMP_NUM_THREADS=6 OMP_WAIT_POLICY=passive %run %t 2>&1 | count 0
 // RUN: env OMP_NUM_THREADS=6 OMP_WAIT_POLICY=passive OMP_NUM_TEAMS=2 OMP_TEAMS_THREAD_LIMIT=2 %run %t settings
+// RUN: env OMP_NUM_THREADS=6 OMP_WAIT_POLICY=passive OMP_NUM_TEAMS=2 OMP_THREAD_LIMIT=4 %run %t settings 2>&1 | count 0
 #include "expect.h"
 
 static int smaller(int a, int b) { return a < b ? a : b; }

@@ -109,7 +109,8 @@ void runTeams(TeamsClauses clauses, int usualCount, Body body) {
 
   // Programs that were tuned for a GPU ask for far more teams and threads than would help here.
   Team team = *currentTeam;
-  const int cores = libomp.getMaxThreads(), atOnce = std::min(clauses.count, cores);
+  const int cores = std::min(libomp.getMaxThreads(), libomp.getThreadLimit());
+  const int atOnce = std::min(clauses.count, cores);
   team.count = team.loop && !team.loop->seesTeamCount ? atOnce : clauses.count;
   team.threadLimit = team.threadBudget = std::min(clauses.threadLimit, cores / atOnce);
 
