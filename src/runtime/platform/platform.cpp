@@ -150,6 +150,8 @@ void unregisterLibrary(const void *key) {
   if (forget && observe::listening()) observe::emit(observe::LibraryUnloading{library->binary.extent});
 }
 
+bool exiting() { return state().exiting; }
+
 bool requiresSharedMemory() { return state().requiresSharedMemory; }
 
 std::vector<DeviceId> devicesOf(std::string_view pluginName) {

@@ -16,6 +16,8 @@ OffloadPolicy offloadPolicy();
 // `key` is an address inside the binary that identifies the library to `unregisterLibrary`.
 void registerLibrary(const void *key, std::shared_ptr<Library> library);
 void unregisterLibrary(const void *key);
+// The executable has been unregistered.
+bool exiting();
 bool requiresSharedMemory();
 
 // A device gets its number when a registered image can run on it, and keeps it.

@@ -33,6 +33,12 @@ static void startBusyThread() {
   usleep(2000);
 }
 
+// An exit handler that a destructor adds runs after all libraries' destructors, so also after libomp has ended.
+static bool lingers;
+[[gnu::destructor]] static void lingerAtExit() {
+  if (lingers) on_exit([](int, void *) { usleep(20000); }, nullptr);
+}
+
 // The child's wait status. One that hangs is ended by the alarm.
 static int forkAndOffload() {
   const pid_t child = fork();
@@ -47,6 +53,7 @@ static int forkAndOffload() {
 }
 
 int main(int, char **argv) {
+  // On purpose: leak
 #pragma omp target enter data map(to : value)
 
   // RUN: %run %t handler | FileCheck %s --check-prefix=HANDLER
@@ -62,6 +69,7 @@ int main(int, char **argv) {
   // RUN: for round in 1 2 3 4 5; do %run %t in-flight || exit 1; done
   if (strcmp(argv[1], "in-flight") == 0) {
     startBusyThread();
+    lingers = true;
     for (int task = 0; task < 20; ++task) {
 #pragma omp target nowait
       usleep(100);

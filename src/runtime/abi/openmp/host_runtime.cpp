@@ -5,6 +5,7 @@
 #include "support/libomp.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 
 #include <utility>
 #include <vector>
@@ -37,6 +38,15 @@ void bindHostRuntime() {
     bound = new LibompEntryPoints(found);
   if (lookUp(library, "omp_get_default_device", getDefaultDevice)) detail::getDefaultDevice = getDefaultDevice;
   dlerror(); // a name that was not found is no error of the program's
+}
+
+void expectHostRuntimeToEnd() {
+  static const pthread_t exiting = pthread_self();
+  static int (*const ask)() = detail::getDefaultDevice;
+  detail::getDefaultDevice = [] {
+    if (pthread_equal(pthread_self(), exiting)) return ask();
+    return detail::lastDefaultDevice.value_or(detail::defaultDeviceOfEnvironment());
+  };
 }
 
 const LibompEntryPoints *findLibomp() {

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <span>
 
 namespace ferry::openmp {
@@ -21,12 +22,19 @@ public:
 // Looks for the host runtime, unless it has been found. Not under any lock: it calls the dynamic loader.
 void bindHostRuntime();
 
+// The process has begun to exit. The host runtime will end under the other threads, and must not be started again by
+// them, so each keeps the default device that it last had.
+void expectHostRuntimeToEnd();
+
 namespace detail {
 int defaultDeviceOfEnvironment();
 inline constinit std::atomic<int (*)()> getDefaultDevice = defaultDeviceOfEnvironment;
+inline constinit thread_local std::optional<int> lastDefaultDevice;
 } // namespace detail
 
-inline int defaultDeviceNumber() { return detail::getDefaultDevice.load(std::memory_order_relaxed)(); }
+inline int defaultDeviceNumber() {
+  return detail::lastDefaultDevice.emplace(detail::getDefaultDevice.load(std::memory_order_relaxed)());
+}
 
 // Where the current task keeps its Deferred. Null if nothing would poll it.
 Deferred **deferredSlotOfTask();

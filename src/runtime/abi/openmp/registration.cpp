@@ -100,6 +100,7 @@ FERRY_EXPORT void __tgt_register_lib(const openmp::BinaryDescriptor *binary) noe
 
 FERRY_EXPORT void __tgt_unregister_lib(const openmp::BinaryDescriptor *binary) noexcept try {
   platform::unregisterLibrary(binary);
+  if (platform::exiting()) openmp::expectHostRuntimeToEnd();
   observe::ompt::libraryUnregistered();
 } catch (...) {
   reportCurrentException({});
