@@ -19,7 +19,7 @@ set_target_properties(ferry_analysis PROPERTIES OUTPUT_NAME ferry-analysis LIBRA
                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map INTERPROCEDURAL_OPTIMIZATION ${FERRY_LTO})
 
 # Each hook must be the frame that its caller calls, in any kind of build.
-add_library(ferry_hooks STATIC hooks/hooks.cpp)
+add_library(ferry_hooks STATIC hooks/hooks.cpp hooks/copy_hooks.cpp)
 target_include_directories(ferry_hooks PRIVATE .)
 target_compile_options(ferry_hooks PRIVATE -O2 -g0 -fno-exceptions -fno-sanitize=all)
 set_target_properties(ferry_hooks PROPERTIES OUTPUT_NAME ferry-hooks ARCHIVE_OUTPUT_DIRECTORY ${runtime_dir})

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <ranges>
 
 namespace ferry::tool {
 namespace {
@@ -60,9 +61,8 @@ std::vector<Finding> fold(const std::vector<Finding> &findings) {
     first.bytes = first.bytes.hull(finding.bytes);
     first.ranks.insert(finding.ranks.begin(), finding.ranks.end());
   }
-  std::vector<Finding> folded;
-  for (auto &[key, finding] : byPlace) folded.push_back(std::move(finding));
-  return folded;
+  const auto folded = std::views::values(byPlace);
+  return {folded.begin(), folded.end()};
 }
 
 std::string describe(const std::vector<Finding> &findings) {

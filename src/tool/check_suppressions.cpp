@@ -1,14 +1,11 @@
 #include "tool/check_suppressions.h"
 
 #include "support/fail.h"
+#include "tool/text_file.h"
 
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <fnmatch.h>
-
-#include <cstring>
-#include <filesystem>
-#include <fstream>
 
 namespace ferry::tool {
 
@@ -39,13 +36,13 @@ void Suppressions::add(std::string_view rule, const std::string &source) {
 }
 
 void Suppressions::addFile(const std::string &path) {
-  std::ifstream file(path);
-  if (!file || std::filesystem::is_directory(path))
-    fail(Error::Kind::Program, "cannot read {}: {}", path, std::strerror(file ? EISDIR : errno));
+  const TextFile file(path);
   int number = 0;
-  for (std::string line; ++number, std::getline(file, line);)
-    if (const llvm::StringRef rule = llvm::StringRef(line).split(" #").first.trim(); !rule.empty() && rule[0] != '#')
+  for (const llvm::StringRef line : llvm::split(file.text(), '\n')) {
+    ++number;
+    if (const llvm::StringRef rule = line.split(" #").first.trim(); !rule.empty() && rule[0] != '#')
       add(rule, fmt::format("{}:{}", path, number));
+  }
 }
 
 // The file may be given by any end of its path.

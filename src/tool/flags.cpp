@@ -69,14 +69,14 @@ Words eachAfter(const std::string &option, const Words &words) {
 
 Words checkFlags(const Compiler &compiler) {
   const fs::path directory = runtimeDirectory();
-  const std::string checker = directory / Analysis::fileName;
   // LLVM loads only a pass that was built for its own release.
   const bool takesPass = compiler.release == LLVM_VERSION_MAJOR;
-  Words compile{"-g", "-fpass-plugin=" + (directory / "ferry-instrument.so").string()}, link{checker}, wraps;
+  Words compile{"-g", "-fpass-plugin=" + (directory / "ferry-instrument.so").string()}, wraps;
+  // Any program may hold an object that another compiler has built.
+  const Words link{directory / "libferry-hooks.a", directory / Analysis::fileName};
   if (!takesPass) {
     // Other compilers have hooks of their own, which must see each access and each return as the source has it.
     compile = {"-g", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"};
-    link = {directory / "libferry-hooks.a", checker};
     wraps = {"--wrap", "memcpy", "--wrap", "memmove", "--wrap", "memset"};
   }
   if (compiler.family == Compiler::Family::Gcc)

@@ -121,9 +121,11 @@ std::vector<ProfileRow> fold(const std::vector<ProfileRow> &rows) {
     slot->second.ranks.insert(row.ranks.begin(), row.ranks.end());
   }
   std::vector<ProfileRow> folded;
+  folded.reserve(byPlace.size());
   for (auto &[key, row] : byPlace) folded.push_back(std::move(row));
-  std::ranges::stable_sort(folded, std::greater(), [](const ProfileRow &row) {
-    return std::tuple(row.waste.empty(), row.counters.nanoseconds, row.counters.bytesWasted);
+  std::ranges::sort(folded, {}, [](const ProfileRow &row) {
+    return std::tuple(!row.waste.empty(), -row.counters.nanoseconds, -row.counters.bytesWasted,
+                      std::string_view(row.place.file), row.place.line, std::string_view(row.variable));
   });
   return folded;
 }

@@ -3,6 +3,7 @@
 #include "records/journal.h"
 #include "records/json.h"
 #include "support/fail.h"
+#include "tool/text_file.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
@@ -96,14 +97,10 @@ void writeFindings(const std::string &path, const std::vector<Finding> &findings
 void writeRows(const std::string &path, const std::vector<ProfileRow> &rows) { writeReport(path, "rows", rows); }
 
 void Reports::read(const std::string &path) {
-  std::ifstream file(path);
-  if (!file || std::filesystem::is_directory(path))
-    fail(Error::Kind::Program, "cannot read {}: {}", path, std::strerror(file ? EISDIR : errno));
-  std::string text;
-  if (std::getline(file, text) && text.starts_with(R"({"traceEvents")")) return;
-  text.append("\n").append(std::istreambuf_iterator(file), {});
+  const TextFile file(path);
+  if (file.text().starts_with(R"({"traceEvents")")) return;
 
-  auto value = json::parse(text);
+  auto value = json::parse(file.text());
   if (!value) fail(Error::Kind::Program, "{} is not JSON: {}", path, llvm::toString(value.takeError()));
   const json::Object *report = value->getAsObject();
   if (!report || report->getInteger("version") != formatVersion ||

@@ -13,6 +13,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -36,6 +37,7 @@ binary_dir = Path(config.ferry_binary_dir)
 ferry = str(binary_dir / "bin/ferry")
 runtime_dir = str(binary_dir / "lib/ferry")
 
+with_flags = [str(source_dir / "Inputs/with-flags"), ferry]
 common_flags = ["-g", "-fopenmp", f"-I{source_dir / 'Inputs'}"]
 cpu_flags = ["-fopenmp-targets=x86_64-pc-linux-gnu"]
 omp19_flags = ["-isystem", f"{config.omp19_dir}/clang/19/include"]

@@ -38,7 +38,8 @@ HostRange framesOfCaller(const Construct &construct, const Stack &stack, const v
   if (!stack.isMain) top = std::min(top, HostAddress(&thisThread) + -threadLocalReach);
   const auto *first = static_cast<const void *const *>(inner);
   if (!HostRange{stack.extent.begin, top}.contains(HostAddress(inner))) return {top, top};
-  const auto *last = first + std::min(deepestRuntime, top - HostAddress(inner)) / sizeof(void *);
+  const std::size_t words = std::min(deepestRuntime, top - HostAddress(inner)) / sizeof(void *);
+  const auto *last = first + words;
   const auto *found = std::find(first, last, construct.returnAddress);
   return {found == last ? top : HostAddress(found), top};
 }
@@ -114,6 +115,10 @@ void Checker::nameAllocations(const Construct &construct) {
   }
 }
 
+void Checker::on(const observe::PinChanged &event) {
+  if (const Access access; access) unmapped_.pinChanged(event);
+}
+
 void Checker::on(const observe::StorageChanged &event) {
   const Access access;
   if (!access || event.storage.empty()) return;
@@ -132,6 +137,7 @@ void Checker::addRegion(const observe::StorageChanged &event) {
   region.storage = event.storage;
   region.host = event.use == Use::Routine ? inProcess(event.storage) : HostRange::of(event.host, event.storage.size());
   region.madeAt = active.where;
+  region.endsWithHost = event.construct.endsWithHost;
   region.brief = event.construct.kind == Construct::Kind::Region;
   region.inspected =
       isCpu(region.device) && event.host != inProcess(event.storage.begin) && isSmallEnough(event.storage.size());
@@ -290,6 +296,7 @@ void Checker::on(const observe::KernelRan &event) {
   contents_.afterKernel(*kernel);
   kernel->regions.clear();
   kernel->absent.clear();
+  kernel->declaredArrays.clear();
   spareKernels_.splice(spareKernels_.begin(), kernels_, kernel);
 }
 
@@ -319,12 +326,21 @@ void Checker::kernelBegins(const observe::KernelRan &event) {
           {&labels_.of(*active.where, item.name, index, item.range, item.base, active.list), {}, item.range.begin});
   }
   for (const std::uintptr_t word : event.launch.arguments) use(regions_.holding(device, DeviceAddress(word)));
+  if (active.list && event.construct.language == Construct::Language::OpenACC)
+    for (const PointerLink &link : active.list->links) {
+      const bool isLooseArray = link.bytes > sizeof(void *) && link.pointeeClaim == noIndex;
+      const Region *holder = isLooseArray ? regions_.mirroring(device, link.pointer) : nullptr;
+      if (holder && holder->use == Use::Image) kernel.declaredArrays.push_back(link.pointee);
+    }
 
   const bool thorough = active.where->launches.next();
   if (thorough && reachable_.size() <= mostReachableRegions) {
     std::size_t bytes = 0;
-    for (const auto &[key, region] : reachable_)
-      if (region->device == device && (bytes += region->host.size()) <= mostReachableBytes) use(region.get());
+    for (const auto &[key, region] : reachable_) {
+      if (region->device != device) continue;
+      bytes += region->host.size();
+      if (bytes <= mostReachableBytes) use(region.get());
+    }
   }
   if (instrumented || !kernel.absent.empty())
     kernel.hostFrames = framesOfCaller(event.construct, *kernel.stack, &event);

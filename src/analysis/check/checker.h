@@ -43,6 +43,7 @@ public:
   void on(const observe::LibraryUnloading &event) override;
   void on(const observe::ConstructRan &event) override;
   void on(const observe::EntryChanged &event) override;
+  void on(const observe::PinChanged &event) override;
   void on(const observe::StorageChanged &event) override;
   void on(const observe::Transferred &event) override;
   void on(const observe::Filled &event) override;

@@ -57,10 +57,11 @@ private:
 
 std::optional<Block> lookUp(HostAddress address, bool startWatching) {
   if (const LargeBlocks large; true) {
-    auto after = large->upper_bound(address.bits());
-    if (after != large->begin() && (--after)->second.range.contains(address)) {
-      after->second.watched |= startWatching;
-      return after->second;
+    const auto after = large->upper_bound(address.bits());
+    Block *block = after == large->begin() ? nullptr : &std::prev(after)->second;
+    if (block && block->range.contains(address)) {
+      block->watched |= startWatching;
+      return *block;
     }
   }
   const HostAddress last(address.bits() & -granule);

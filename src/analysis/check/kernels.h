@@ -15,6 +15,8 @@ struct Kernel {
   std::vector<std::shared_ptr<Region>> regions;
   // The pointers that it was given although what they point to is not mapped.
   std::vector<Part> absent;
+  // OpenACC's declared allocatables are on a device from `allocate` on, though the table may not have them yet.
+  std::vector<HostAddress> declaredArrays;
   // The part of the launching thread's stack that holds the host's variables.
   HostRange hostFrames;
   const Stack *stack;

@@ -15,7 +15,10 @@ namespace ferry::check {
 // Costly checks are made on the first few occasions and then at doubling intervals.
 class Occasions {
 public:
-  bool next() { return ++count_ <= 4 || std::has_single_bit(count_); }
+  bool next() {
+    ++count_;
+    return count_ <= 4 || std::has_single_bit(count_);
+  }
 
 private:
   std::uint64_t count_ = 0;

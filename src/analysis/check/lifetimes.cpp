@@ -98,7 +98,7 @@ void Lifetimes::referenceDropped(Region &region) {
 
 void Lifetimes::storageFreed(HostRange range, HostAddress code) {
   for (Region *region : regions_.mirroring(range)) {
-    if (std::exchange(region->hostGone, true) || region->use == Region::Use::Image) continue;
+    if (std::exchange(region->hostGone, true) || region->use == Region::Use::Image || region->endsWithHost) continue;
     const Sighting sighting = Sighting::in(*region, Kind::Dangling, code.pointer(), range.intersection(region->host));
     findings_.note(sighting, [&](Wording wording) {
       describeDangling(wording, *region);
@@ -142,6 +142,7 @@ void Lifetimes::checkFrames() {
 
 void Lifetimes::report(const EndedScope &scope) {
   const Region &region = *scope.region;
+  if (region.endsWithHost) return;
   findings_.note(Sighting::in(region, Kind::Dangling, region.madeAt, region.host), [&](Wording wording) {
     describeDangling(wording, region);
     wording.says("{0} goes out of scope while it is mapped");

@@ -50,6 +50,8 @@ struct Region : std::enable_shared_from_this<Region> {
   bool inspected = false;
   // It ends with the kernel that made it.
   bool brief = false;
+  // The runtime ends it once the host's storage is gone.
+  bool endsWithHost = false;
   // Some bytes may still hold the fill.
   bool mayHoldFill = false;
   // It has a dynamic reference. A structured one that is left at exit is a `declare`, or a region that was not left.

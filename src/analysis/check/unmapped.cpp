@@ -33,7 +33,20 @@ std::optional<std::pair<std::string, HostAddress>> memberPointingInto(const Regi
 
 } // namespace
 
+void Unmapped::pinChanged(const observe::PinChanged &event) {
+  if (event.pinned)
+    pinned_.push_back(event.range);
+  else if (const auto found = std::ranges::find(pinned_, event.range); found != pinned_.end())
+    pinned_.erase(found);
+}
+
 Unmapped::Verdict Unmapped::judge(HostAddress address) const {
+  for (const HostRange range : pinned_)
+    if (range.contains(address)) return {false, range};
+  return judgeByOwner(address);
+}
+
+Unmapped::Verdict Unmapped::judgeByOwner(HostAddress address) const {
   const HostRange page = HostRange::of(HostAddress(address.bits() & -pageBytes), pageBytes);
   if (kernels_.empty() || std::ranges::any_of(kernels_, &Kernel::mayUseHostMemory)) return {false, page};
 
@@ -48,8 +61,10 @@ Unmapped::Verdict Unmapped::judge(HostAddress address) const {
 
   const auto object = HostObject::at(address);
   if (!object) return {false, page};
-  // In GCC's build a kernel has no static variables but the host's, so only a pointer to one is a mistake.
   const auto excused = [&](const Kernel &kernel) {
+    if (std::ranges::any_of(kernel.declaredArrays, [&](HostAddress each) { return object->range.contains(each); }))
+      return true;
+    // In GCC's build a kernel has no static variables but the host's, so only a pointer to one is a mistake.
     return !object->onHeap && kernel.where->language == Construct::Language::OpenACC &&
            std::ranges::none_of(kernel.absent, [&](const Part &part) { return object->range.contains(part.origin); });
   };

@@ -18,6 +18,7 @@ public:
     HostRange extent;
   };
   Verdict judge(HostAddress address) const;
+  void pinChanged(const observe::PinChanged &event);
 
   // `at` is a return address that stands for the access, or null if only the kernel is known.
   void report(HostRange access, bool isStore, HostAddress at, bool atIsLive);
@@ -29,12 +30,14 @@ private:
     bool throughMember = false;
   };
 
+  Verdict judgeByOwner(HostAddress address) const;
   Route routeTo(HostAddress address, HostAddress liveCode);
 
   const Kernels &kernels_;
   const Regions &regions_;
   Labels &labels_;
   Findings &findings_;
+  std::vector<HostRange> pinned_;
   // Finding a route is slow, and a loop asks for the same one again and again.
   struct {
     HostAddress code;

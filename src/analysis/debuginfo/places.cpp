@@ -14,7 +14,8 @@ namespace {
 
 std::string sourceNameOf(llvm::StringRef symbol) {
   const std::unique_ptr<char, decltype(&std::free)> demangled(
-      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.data(), nullptr, nullptr, nullptr) : nullptr, std::free);
+      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.str().c_str(), nullptr, nullptr, nullptr) : nullptr,
+      std::free);
   if (demangled) return demangled.get();
   if (symbol.contains("_MOD_")) return symbol.split("_MOD_").second.str();
   if (symbol.starts_with("_Q")) return symbol.rsplit('E').second.str();
@@ -35,7 +36,8 @@ Place placeOfOwnCode(HostAddress returnAddress) {
   std::optional<Place> own;
   bool reached = false;
   forEachFrame([&](const Frame &frame) {
-    if (!(reached |= frame.resumesAt == returnAddress)) return true;
+    reached |= frame.resumesAt == returnAddress;
+    if (!reached) return true;
     Place place = placeOfCall(frame.resumesAt);
     if (!place.file.empty() && !isSystemHeader(place.file)) own = std::move(place);
     return !own;

@@ -1,6 +1,6 @@
 // Linked into each binary that is instrumented by a compiler's own hooks: GCC's for ThreadSanitizer, or Clang's for
 // coverage. The names stay hidden there, so they are cheap to call and never meet those of a real sanitizer.
-#include "hooks/shadow.h"
+#include "hooks/check_range.h"
 
 #include <cstring>
 
@@ -32,11 +32,6 @@ template <std::size_t Bytes, std::uint32_t Kind>
 [[gnu::always_inline]] inline void leaveFunction() {
   const auto *callersFrame = *static_cast<void ***>(__builtin_frame_address(0));
   __ferry_check_scope_end(nullptr, static_cast<const void *>(callersFrame + 2), __builtin_return_address(0));
-}
-
-[[gnu::always_inline]] inline void checkCopy(const void *to, const void *from, std::size_t bytes) {
-  if (from) __ferry_check_access(from, bytes, 0, __builtin_return_address(0));
-  if (to) __ferry_check_access(to, bytes, isStore, __builtin_return_address(0));
 }
 
 [[gnu::constructor]] void announce() { __ferry_check_instrumented(); }
@@ -98,32 +93,14 @@ FERRY_ATOMIC_HOOKS(64)
 
 void __tsan_atomic_thread_fence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 void __tsan_atomic_signal_fence() {}
-void __tsan_read_range(void *address, std::size_t bytes) { checkCopy(nullptr, address, bytes); }
-void __tsan_write_range(void *address, std::size_t bytes) { checkCopy(address, nullptr, bytes); }
+void __tsan_read_range(void *address, std::size_t bytes) { checkRange(address, bytes, 0); }
+void __tsan_write_range(void *address, std::size_t bytes) { checkRange(address, bytes, isStore); }
 void __tsan_vptr_update(void *address) { check<sizeof(void *), isStore>(address); }
 void __tsan_init() {}
 void __tsan_func_entry() {}
 void __tsan_func_exit() { leaveFunction(); }
 void __cyg_profile_func_enter() {}
 void __cyg_profile_func_exit() { leaveFunction(); }
-
-// Neither compiler's hooks see these calls, so the linker's --wrap brings them here.
-void *__real_memcpy(void *, const void *, std::size_t);
-void *__real_memmove(void *, const void *, std::size_t);
-void *__real_memset(void *, int, std::size_t);
-
-void *__wrap_memcpy(void *to, const void *from, std::size_t bytes) {
-  checkCopy(to, from, bytes);
-  return __real_memcpy(to, from, bytes);
-}
-void *__wrap_memmove(void *to, const void *from, std::size_t bytes) {
-  checkCopy(to, from, bytes);
-  return __real_memmove(to, from, bytes);
-}
-void *__wrap_memset(void *to, int value, std::size_t bytes) {
-  checkCopy(to, nullptr, bytes);
-  return __real_memset(to, value, bytes);
-}
 }
 
 } // namespace ferry::shadow

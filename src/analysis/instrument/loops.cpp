@@ -49,7 +49,7 @@ public:
       }
     // A load that is checked in its turn must not find later stores noted already.
     for (Sweep &sweep : plan.sweeps_) sweep.notes &= !leavesLoads;
-    std::ranges::stable_partition(plan.sweeps_, [](const Sweep &sweep) { return !sweep.notes; });
+    std::ranges::partition(plan.sweeps_, [](const Sweep &sweep) { return !sweep.notes; });
     return plan.expand() ? std::optional(std::move(plan)) : std::nullopt;
   }
 

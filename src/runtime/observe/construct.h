@@ -12,6 +12,8 @@ struct Construct {
   Kind kind = Kind::Routine;
   Language language = Language::OpenMP;
   bool nowait = false;
+  // What it enters needs no exit, as with OpenACC's `declare`: it leaves when the host's storage is gone.
+  bool endsWithHost = false;
   DeviceId device = DeviceId::Host;
   Site site;
   const void *returnAddress = nullptr;

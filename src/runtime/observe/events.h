@@ -81,6 +81,12 @@ struct AddressGiven {
   HostAddress host;
 };
 
+// Kernels may use this host memory as it is, from now on or no longer.
+struct PinChanged {
+  HostRange range;
+  bool pinned;
+};
+
 struct StorageChanged {
   enum class Change { Allocated, Freed };
   enum class Use { Entry, Private, Routine, Associated, Image };
@@ -136,6 +142,7 @@ public:
   virtual void on(const EntryChanged &) {}
   virtual void on(const ItemAbsent &) {}
   virtual void on(const AddressGiven &) {}
+  virtual void on(const PinChanged &) {}
   virtual void on(const StorageChanged &) {}
   virtual void on(const Transferred &) {}
   virtual void on(const Filled &) {}

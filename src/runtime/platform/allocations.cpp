@@ -89,7 +89,10 @@ DeviceAddress Allocations::pin(HostRange range) {
   if (pin.count != 0 && range.size() > pin.bytes)
     fail(Error::Kind::Program, "the first {} bytes at {} are already locked\nunlock them before locking more",
          pin.bytes, range.begin.pointer());
-  if (pin.count == 0) pin = {device_.driver().pin(range), range.size(), 0};
+  if (pin.count == 0) {
+    pin = {device_.driver().pin(range), range.size(), 0};
+    if (observe::listening()) observe::emit(observe::PinChanged{range, true});
+  }
   ++pin.count;
   return pin.address;
 }
@@ -100,9 +103,10 @@ void Allocations::unpin(HostAddress address) {
   if (found == pins_.end() || found->second.count == 0)
     fail(Error::Kind::Program, "the memory at {} is not locked for device {}", address.pointer(), number(device_.id()));
   if (--found->second.count != 0) return;
-  const size_t bytes = found->second.bytes;
+  const auto range = HostRange::of(address, found->second.bytes);
   pins_.erase(found);
-  device_.driver().unpin(HostRange::of(address, bytes));
+  if (observe::listening()) observe::emit(observe::PinChanged{range, false});
+  device_.driver().unpin(range);
 }
 
 void Allocations::outlive(HostRange binary) {

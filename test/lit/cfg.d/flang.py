@@ -1,4 +1,3 @@
-# `%flang SOURCE` builds for the CPU device with the flags that users are given.
 if shutil.which("flang-22"):
     features.add("has-flang")
-substitutions["%flang"] = [str(source_dir / "flang/Inputs/flang"), ferry]
+substitutions["%flang"] = [*with_flags, "flang-22", "-g", "-fopenmp-version=52"]

@@ -1,4 +1,5 @@
 // A region that has been brief runs where it is met; one that takes time overlaps with the host.
+// UNSUPPORTED: checked
 // RUN: %cc %s -o %t && %run %t
 #include "expect.h"
 #include <pthread.h>

@@ -17,6 +17,7 @@ int main(void) {
 #pragma omp target device(device) map(apart)
     apart &= counter++ == 100;
   }
+  // On purpose: stale-on-host
   EXPECT(counter == 100);
 
   void *first = omp_target_alloc(40 << 20, 0), *second = omp_target_alloc(40 << 20, 0);

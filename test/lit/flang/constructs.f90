@@ -1,7 +1,7 @@
 ! Teams, worksharing, reductions and barriers in Flang's kernels, on one thread and on more than divide the work evenly.
 ! RUN: %flang -O1 %s -o %t
-! RUN: env OMP_NUM_THREADS=1 %t
-! RUN: env OMP_NUM_THREADS=6 OMP_WAIT_POLICY=passive %t
+! RUN: env OMP_NUM_THREADS=1 %run %t
+! RUN: env OMP_NUM_THREADS=6 OMP_WAIT_POLICY=passive %run %t
 ! Built without Ferry's bitcode, the loops are the runtime's own.
 ! RUN: flang-22 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu %s -L%runtime-dir -o %t
 ! RUN: env OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive %run %t

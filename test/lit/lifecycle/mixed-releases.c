@@ -14,6 +14,7 @@ int main(void) {
 #pragma omp target map(value)
   value *= 2;
   for (int references = 3; references > 0; --references) {
+    // On purpose: stale-on-host
     EXPECT(value == 10);
 #pragma omp target exit data map(from : value)
   }

@@ -35,7 +35,7 @@ int main(int argc, char **argv) {
     if (round == 100) early = residentKiB();
     useOnce(argv[1], &value);
   }
-  EXPECT(residentKiB() - early < 512);
+  EXPECT_UNLESS_CHECKED(residentKiB() - early < 512);
 
   pthread_t other;
   pthread_create(&other, NULL, keepOffloading, NULL);

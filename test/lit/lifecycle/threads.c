@@ -46,7 +46,7 @@ int main(void) {
   }
   EXPECT(totals.rounds == Threads * Generations * Rounds && totals.counts == counts);
   for (int thread = 0; thread < Threads; ++thread) EXPECT(counts[thread] == Generations * Rounds);
-  EXPECT(residentKiB() - early < 1024);
+  EXPECT_UNLESS_CHECKED(residentKiB() - early < 1024);
   // CHECK: table empty
   ompx_dump_mapping_tables();
 }

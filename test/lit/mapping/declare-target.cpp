@@ -26,7 +26,9 @@ int main() {
   for (int device = 0; device < omp_get_num_devices(); ++device) {
     int seen = 0;
 #pragma omp target device(device) map(from : seen) map(counter)
+    // On purpose: stale-on-device
     seen = counter++ + tally.start;
+    // On purpose: stale-on-host
     EXPECT(seen == 21 && counter == 500);
   }
 #pragma omp target exit data map(delete : counter)

@@ -17,12 +17,15 @@ static void motionHappensAtTheFirstAndLastReference(void) {
     in = both = 100;
 #pragma omp target map(tofrom : in, out, both, scratch)
     {
+      // On purpose: stale-on-device
       scratch = in + both;
       out = both = scratch;
       in = 0;
     }
+    // On purpose: stale-on-host
     EXPECT(in == 100 && out == 2 && both == 100 && scratch == 4);
   }
+  // On purpose: stale-on-host
   EXPECT(in == 100 && out == 4 && both == 4 && scratch == 4 && !PRESENT(&in) && !PRESENT(&scratch));
 }
 
@@ -108,6 +111,7 @@ static void deviceAddressesGoBothWays(void) {
 #pragma omp target is_device_ptr(pointer) has_device_addr(other)
       pointer[3] = other[1] = 1;
     }
+    // On purpose: stale-on-host
     EXPECT(PRESENT(line + 2) && PRESENT(other) && line[3] == 0);
   }
   EXPECT(line[3] == 1 && other[1] == 1);

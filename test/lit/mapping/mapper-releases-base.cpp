@@ -26,6 +26,7 @@ int main() {
 #pragma omp target data map(mapper(samplesOnly), tofrom : signal)
   {
     amplify(signal);
+    // On purpose: stale-on-host
     EXPECT(samples[2] == 6);
     EXPECT(PRESENT(samples) && PRESENT(&signal));
   }

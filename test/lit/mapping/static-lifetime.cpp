@@ -24,5 +24,6 @@ struct Resident {
 int main() {
   expectOwnMemory();
   resident.bump();
+  // On purpose: stale-on-host
   EXPECT(resident.data[3] == 0);
 }

@@ -9,6 +9,7 @@ static void expectMoved(int plane, int planes, int rows, int column, int columns
     for (int j = 0; j < 5; ++j)
       for (int k = 0; k < 6; ++k) {
         const int inRow = k >= column && (k - column) % step == 0 && (k - column) / step < columns;
+        // On purpose: stale-on-host
         EXPECT(cube[i][j][k] == (i >= plane && i < plane + planes && j < rows && inRow));
         cube[i][j][k] = 0;
       }

@@ -14,5 +14,6 @@ int main(void) {
   }
   for (int row = 0; row < 6; ++row)
     for (int column = 0; column < 8; ++column)
+      // On purpose: stale-on-host
       EXPECT(grid[row][column] == ((row == 1 || row == 2) && (column == 1 || column == 3 || column == 5)));
 }

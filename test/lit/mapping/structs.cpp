@@ -33,6 +33,7 @@ static void transfersStepAroundAnAttachedPointer() {
     plain = {5, other, 6};
 #pragma omp target update to(plain)
 #pragma omp target
+    // On purpose: stale-on-device
     plain.values[0] = plain.before++ + plain.after;
 #pragma omp target update from(plain)
     EXPECT(plain.values == other && plain.before == 6);
@@ -71,6 +72,7 @@ static void lambdasReachTheDeviceCopiesOfTheirCaptures() {
     add();
 #pragma omp target firstprivate(add)
     add();
+    // On purpose: stale-on-host
     EXPECT(total == 1 && line[1] == 3);
   }
   add();

@@ -13,6 +13,7 @@ program create_copyout
   do round = 1, 1000
     !$acc enter data create(field)
     !$acc kernels present(field, neighbour)
+    ! On purpose: stale-on-device
     field = round + neighbour(7)
     !$acc end kernels
     !$acc exit data copyout(field)

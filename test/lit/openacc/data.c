@@ -13,9 +13,12 @@ static void regionsCopyOnlyWhatTheyMake(void) {
   {
     a[0] = 100;
 #pragma acc parallel loop copy(a) firstprivate(in)
+    // On purpose: stale-on-device
     for (int i = 0; i < 4; ++i) out[i] = a[i]++ + in;
+    // On purpose: stale-on-host
     EXPECT(out[0] == 0 && a[1] == 2);
 #pragma acc update self(a[1 : 2])
+    // On purpose: stale-on-host
     EXPECT(a[0] == 100 && a[1] == 3 && a[2] == 4 && a[3] == 4);
   }
   EXPECT(a[0] == 2 && out[3] == 9 && !PRESENT(a) && !PRESENT(out));
@@ -31,6 +34,7 @@ static void finalizeDropsOnlyDynamicReferences(void) {
     x = 2;
 #pragma acc exit data copyout(x) finalize
 #pragma acc exit data delete(x)
+    // On purpose: stale-on-host
     EXPECT(x == 1 && PRESENT(x));
   }
   EXPECT(x == 2 && !PRESENT(x));
@@ -43,6 +47,7 @@ static void optionalClausesPassOverAbsentData(int no) {
 #pragma acc data no_create(a)
   {
     EXPECT(!PRESENT(a));
+    // On purpose: unmapped
 #pragma acc serial no_create(a)
     a[0] = 2;
 #pragma acc host_data use_device(a) if_present
@@ -57,6 +62,7 @@ static void optionalClausesPassOverAbsentData(int no) {
   a[1] = 4;
 #pragma acc host_data use_device(a)
   onDevice = a;
+  // On purpose: stale-on-device, stale-on-host
   EXPECT(a[0] == 2 && a[1] == 4 && onDevice == acc_deviceptr(a) && onDevice[0] == 3 && onDevice[1] == 1);
 #pragma acc exit data delete(a)
 }
@@ -83,6 +89,7 @@ static void eachClauseHasItsOwnReference(void) {
 #pragma acc serial present(s.first, s.second, s.pointer[ : 1])
   s.first = s.second += *s.pointer;
 #pragma acc exit data copyout(s.first) delete(s.pointer[ : 1])
+  // On purpose: stale-on-host
   EXPECT(s.first == 5 && s.second == 2);
 #pragma acc exit data copyout(s.second)
   EXPECT(s.second == 5 && !PRESENT(s.second));
@@ -136,6 +143,7 @@ static void attachmentsAreCounted(void) {
     acc_attach((void **)&pair.left);
     acc_attach((void **)&pair.left);
 #pragma acc exit data detach(pair.left) finalize
+    // On purpose: stale-on-host
     EXPECT(deviceValueOf(&pair.left) == left && left[0] == 0);
   }
   EXPECT(left[0] == 7);
@@ -148,6 +156,7 @@ static void pointersWithoutClausesFollowTheirData(void) {
   data[0] = 1;
 #pragma acc kernels default(present)
   middle[0] = 2;
+  // On purpose: stale-on-host
   EXPECT(data[0] == 0 && data[4] == 0 && middle == data + 4);
   uintptr_t onHost = (uintptr_t)data;
 #pragma acc serial present(data[ : 8]) copyout(same)

@@ -16,6 +16,7 @@ int main(void) {
   size_t available = acc_get_property(0, acc_get_device_type(), acc_property_free_memory);
   for (int call = 0; call < 100000; ++call) add(device, 1);
   EXPECT(acc_get_property(0, acc_get_device_type(), acc_property_free_memory) == available);
+  // On purpose: stale-on-host
   EXPECT(host[5] == 0);
   acc_copyout(host, sizeof host);
   EXPECT(host[5] == 100000 && !acc_is_present(host, sizeof host));

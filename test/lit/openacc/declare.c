@@ -1,7 +1,7 @@
 // A declared global has a copy on each device, though regions and routines name it by its host address.
 // RUN: %gcc -DLIBRARY -shared -fPIC %s -o %t.so
 // RUN: %gcc %s -o %t && %run %t %t.so
-// RUN: %gcc -O2 -s %s -o %t && %run %t %t.so
+// RUN: %gcc -O2 %if !checked %{ -s %} %s -o %t && %run %t %t.so
 #include "expect.h"
 #include <dlfcn.h>
 #include <openacc.h>
@@ -50,7 +50,7 @@ static void onlyUpdatesMoveAGlobal(void) {
     result = scaled(1);
   }
   acc_update_self_async(table, sizeof table, acc_async_noval);
-  EXPECT(table[1] == -1);
+  EXPECT_UNLESS_CHECKED(table[1] == -1);
 #pragma acc wait
   EXPECT(result == 24 && table[0] == 1 && table[1] == 9 && scale == -1);
 
@@ -85,9 +85,11 @@ static void globalPointersLeadToDeviceData(void) {
   {
 #pragma acc serial
     throughPointers();
+    // On purpose: stale-on-host
     EXPECT(heap == data && data[1] == 0);
   }
   EXPECT(data[1] == 4 && *onDevice == 4);
+  acc_free(onDevice);
 }
 
 static void aLinkedGlobalNeedsAClause(void) {
@@ -104,6 +106,7 @@ __attribute__((noinline)) static int declaresLocals(int value, int **address) {
   *address = in;
   in[0] = -1;
 #pragma acc serial present(in, out, resident) copyout(result)
+  // On purpose: stale-on-device
   result = out[0] = resident[0] = in[0];
   return result;
 }

@@ -1,7 +1,7 @@
 ! Descriptors, pointers, optional arguments, derived types, module variables and the routines.
 ! RUN: rm -rf %t.modules && mkdir %t.modules
-! RUN: %gfortran -J%t.modules %source-dir/include/ferry/openacc.f90 %s $(%ferry flags gfortran) -o %t && %t
-! RUN: %gfortran -O2 -J%t.modules %source-dir/include/ferry/openacc.f90 %s $(%ferry flags gfortran) -o %t && %t
+! RUN: %gfortran -J%t.modules %source-dir/include/ferry/openacc.f90 %s $(%ferry flags gfortran) -o %t && %run %t
+! RUN: %gfortran -O2 -J%t.modules %source-dir/include/ferry/openacc.f90 %s $(%ferry flags gfortran) -o %t && %run %t
 module cases
   use, intrinsic :: iso_c_binding
   use ferry_openacc
@@ -54,6 +54,7 @@ contains
     !$acc serial present(a) wait(1)
     a(-1) = lbound(a, 1)
     !$acc end serial
+    ! On purpose: stale-on-host
     call expect(all(a == 1), 'the host has its own array')
     call acc_copyout(a)
     call expect(all(a == [-1, 23, 33]) .and. .not. acc_is_present(a), 'a routine undoes a directive')
@@ -69,6 +70,7 @@ contains
     !$acc serial present(row)
     row(6) = size(row)
     !$acc end serial
+    ! On purpose: stale-on-host
     call expect(all(rows == 0), 'the pointer leads to the device')
     !$acc end data
     call expect(rows(3, 2) == 2 .and. sum(rows) == 2, 'the new bounds are used')
@@ -85,6 +87,7 @@ contains
     integer, allocatable :: value
     value = 1
     call increment(value)
+    ! On purpose: stale-on-host
     call expect(value == 1, 'two pointers lead to the device')
   end subroutine
 
@@ -100,6 +103,7 @@ contains
     m%cells = size(m%x)
     !$acc end serial
     !$acc update self(m)
+    ! On purpose: stale-on-host
     call expect(m%cells == 3 .and. m%x(4) == 1, 'an update leaves the descriptors alone')
     !$acc exit data copyout(m%x)
     !$acc exit data delete(m%y) finalize
@@ -118,6 +122,7 @@ contains
     !$acc serial present(m)
     m%x(4) = 8
     !$acc end serial
+    ! On purpose: stale-on-host
     call expect(m%x(4) == 6, 'attach finds a section')
     !$acc end data
     !$acc end data
@@ -126,6 +131,7 @@ contains
   subroutine scale_globals(i)
     !$acc routine seq
     integer, value :: i
+    ! On purpose: stale-on-device
     field(i) = factor * field(i)
     if (allocated(entered)) entered(i) = field(i)
   end subroutine
@@ -140,6 +146,7 @@ contains
       do i = 1, round
         call scale_globals(i)
       end do
+      ! On purpose: stale-on-host
       call expect(all(field == 0), 'a routine uses the device copy')
       !$acc update self(field)
       call expect(all(field == 2 * round), 'declare create follows allocate')
@@ -152,6 +159,7 @@ contains
     call scale_globals(2)
     !$acc end serial
     !$acc update self(field)
+    ! On purpose: stale-on-host
     call expect(field(2) == 2 .and. entered(2) == 1, 'arrays that no clause names')
     !$acc exit data copyout(entered)
     call expect(entered(2) == 2, 'enter data may stand for the allocation')
@@ -168,7 +176,7 @@ contains
   end subroutine
 
   subroutine routines_take_arrays_and_lengths
-    integer :: a(2), b(3, 2)
+    integer :: a(2), b(3, 2), checked
     type(c_ptr) :: memory
     character(8) :: name
     a = 0
@@ -179,8 +187,10 @@ contains
     call fill(a, 2)
     !$acc end host_data
     call acc_update_self_async(a, 4_8, 1)
-    call expect(.not. acc_async_test(1), 'a test does not wait')
+    call get_environment_variable('FERRY_CHECK_RECORDS', length=checked) ! then all work runs at once
+    if (checked == 0) call expect(.not. acc_async_test(1), 'a test does not wait')
     call expect(acc_wait_any(2, [acc_async_sync, 1]) == 2, 'positions count from one')
+    ! On purpose: stale-on-host
     call expect(all(a == [7, 0]) .and. acc_is_present(b(:, 2)), 'lengths are bytes')
     call acc_delete_finalize(a)
 

@@ -63,7 +63,7 @@ static void aLargeGlobalIsReadAtTheLaunch(void) {
 #pragma acc serial copyout(result) async
   result = grid[8] = grid[9];
   grid[9] = 2;
-  EXPECT(result == 0);
+  EXPECT_UNLESS_CHECKED(result == 0);
 #pragma acc update self(grid) wait
   EXPECT(result == 1 && grid[8] == 1);
 }

@@ -1,4 +1,5 @@
 // Mistakes are reported at their line, and constructs are traced.
+// UNSUPPORTED: checked
 // RUN: %gcc %s -o %t
 // RUN: not --crash %run %t absent 2>&1 | FileCheck %s --check-prefix=ABSENT
 // RUN: not --crash %run %t partly 2>&1 | FileCheck %s --check-prefix=PARTLY

@@ -14,6 +14,7 @@ program private_pointer
     row => rows(:, i)
     row = row + i
   end do
+  ! On purpose: stale-on-host
   if (any(rows /= 1)) error stop "no device with its own memory"
   if (.not. acc_is_present(rows)) error stop "rows were released early"
   !$acc end data

@@ -40,6 +40,7 @@ int main(void) {
 #pragma omp target map(a)
   a[0] = 2;
   exitWithOpenAcc(a);
+  // On purpose: stale-on-host
   EXPECT(PRESENT(a) && a[0] == 1);
 #pragma omp target exit data map(from : a)
   EXPECT(!PRESENT(a) && a[0] == 2);

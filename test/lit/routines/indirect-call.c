@@ -4,6 +4,7 @@
 
 int calls;
 #pragma omp declare target enter(calls)
+// On purpose: stale-on-device
 int bump(void) { return ++calls; }
 #pragma omp declare target enter(bump) indirect
 
@@ -12,5 +13,6 @@ int main(void) {
   calls = 100;
 #pragma omp target map(from : result)
   result = function();
+  // On purpose: stale-on-host
   EXPECT(result == 1 && calls == 100);
 }

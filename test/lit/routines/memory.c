@@ -68,6 +68,7 @@ static void associatedStorageStandsForTheHostData(void) {
   EXPECT(omp_get_mapped_ptr(&line[1], 0) == storage + 2 && !omp_target_is_present(line, 1));
 #pragma omp target map(line)
   line[0] = 9;
+  // On purpose: stale-on-host
   EXPECT(line[0] == 1);
 #pragma omp target update from(line[0 : 1])
   EXPECT(line[0] == 9 && omp_target_disassociate_ptr(line, 0) == 0 && !PRESENT(line));

@@ -14,6 +14,7 @@ int main(void) {
   __tgt_target_data_begin(-1, 1, &address, &address, &size, &to);
 #pragma omp target map(value)
   ++value;
+  // On purpose: stale-on-host
   EXPECT(value == 1);
   __tgt_target_data_update(-1, 1, &address, &address, &size, &from);
   __tgt_target_data_end_nowait(-1, 1, &address, &address, &size, &release, 0, NULL, 0, NULL);

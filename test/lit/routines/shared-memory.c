@@ -14,6 +14,7 @@ int main(void) {
     **indirect = ++global + ++local + ++apart;
     onDevice = !omp_is_initial_device();
   }
+  // On purpose: stale-on-host
   EXPECT(onDevice && global == 2 && local == 3 && apart == 3 && *heap == 9);
   EXPECT(omp_target_is_accessible(heap, sizeof *heap, 0));
   free(heap);

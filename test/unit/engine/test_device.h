@@ -115,7 +115,11 @@ private:
     std::vector<std::function<void()>> pending_;
   };
 
-  bool fails() { return callsUntilFailure == 0 || (callsUntilFailure > 0 && callsUntilFailure-- == 0); }
+  bool fails() {
+    if (callsUntilFailure <= 0) return callsUntilFailure == 0;
+    --callsUntilFailure;
+    return false;
+  }
 
   bool owns(DeviceRange range) {
     const std::lock_guard guard(lock_);

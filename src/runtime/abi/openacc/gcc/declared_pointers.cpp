@@ -9,6 +9,7 @@ namespace {
 void runOn(HostRange range, DataEnvironment &environment, Construct construct, Construct::Kind kind, MapFlags flags) {
   construct.kind = kind;
   construct.nowait = false;
+  construct.endsWithHost = true;
   construct.queue = Construct::noQueue;
   const JobHandle job = Job::create(environment, construct);
   job->list().add({range, range.begin, {}, flags});

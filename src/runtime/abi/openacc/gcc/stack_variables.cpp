@@ -2,6 +2,7 @@
 
 #include "support/report.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace ferry::acc::gcc {
@@ -9,12 +10,17 @@ namespace {
 
 using enum Construct::Kind;
 
-void runOn(Accelerator &accelerator, Construct construct, Construct::Kind kind, HostRange range, MapFlags flags) {
+void runOn(Accelerator &accelerator, Construct construct, Construct::Kind kind, llvm::ArrayRef<MapItem> items) {
   construct.kind = kind;
   construct.device = accelerator.id();
+  construct.endsWithHost = kind == Enter;
   JobHandle job = accelerator.createJob(construct);
-  job->list().add({range, range.begin, Name(), flags});
+  for (const MapItem &item : items) job->list().add(item);
   accelerator.run(job, Async::sync());
+}
+
+void leave(Accelerator &accelerator, const Construct &construct, HostRange range, MapFlags flags) {
+  runOn(accelerator, construct, Exit, MapItem{range, range.begin, Name(), flags});
 }
 
 // What a clause of `declare` does. Those at the function's end are the exits.
@@ -53,34 +59,33 @@ StackVariables::Call &StackVariables::callHolding(HostAddress variable) {
 }
 
 void StackVariables::declare(const Construct &construct, Accelerator &accelerator, const Clauses &clauses) {
+  llvm::SmallVector<MapItem, 8> entering;
   bool isFirst = true;
   for (size_t index = 0; index < clauses.count; ++index) {
     const HostRange range = clauses.range(index);
     const auto action = actionOf(clauses.kind(index));
     if (!action || !range.begin || range.empty()) continue;
     const auto [kind, flags] = *action;
-    if (flags.any(Map::Lookup)) {
-      runOn(accelerator, construct, kind, range, flags);
-      continue;
-    }
+    if (kind == Enter) entering.push_back({range, range.begin, Name(), flags});
+    if (flags.any(Map::Lookup)) continue;
 
     Call &call = callHolding(range.begin);
     if (kind == Exit) {
       auto *declared = std::ranges::find(call.declared, range, &Declared::range);
       if (declared == call.declared.end()) continue;
-      runOn(*declared->accelerator, construct, Exit, range, flags);
+      leave(*declared->accelerator, construct, range, flags);
       call.declared.erase(declared);
       continue;
     }
     // To be at the same directive again, the function or the block must have ended in between.
     if (std::exchange(isFirst, false) && !call.frame.extent.empty())
       llvm::erase_if(call.declared, [&](const Declared &declared) {
-        if (declared.site == construct.site) runOn(*declared.accelerator, construct, Exit, declared.range, Map::Hold);
+        if (declared.site == construct.site) leave(*declared.accelerator, construct, declared.range, Map::Hold);
         return declared.site == construct.site;
       });
-    runOn(accelerator, construct, Enter, range, flags);
     call.declared.push_back({&accelerator, range, construct.site});
   }
+  if (!entering.empty()) runOn(accelerator, construct, Enter, entering);
 }
 
 void StackVariables::note(Accelerator &accelerator, Construct::Kind kind, HostAddress variable) {
@@ -102,8 +107,7 @@ void StackVariables::findReturned(const Construct &construct) {
 }
 
 void StackVariables::release(const Construct &construct, const Call &call) {
-  for (const Declared &declared : call.declared)
-    runOn(*declared.accelerator, construct, Exit, declared.range, Map::Hold);
+  for (const Declared &declared : call.declared) leave(*declared.accelerator, construct, declared.range, Map::Hold);
   for (const auto &[accelerator, address] : call.entered) {
     // Clang's OpenMP, whose sites are text, may have entered another variable there since.
     const std::optional<Entry> entry = accelerator->device().environment.find(HostRange::of(HostAddress(address), 0));
@@ -114,7 +118,7 @@ void StackVariables::release(const Construct &construct, const Call &call) {
              fmt::format("a local variable that is entered here was still on device {} when its function returned\n"
                          "its {} bytes are released now; add 'exit data' before the function returns",
                          number(accelerator->id()), entry->host.size()));
-    runOn(*accelerator, construct, Exit, entry->host, Map::Delete);
+    leave(*accelerator, construct, entry->host, Map::Delete);
   }
 }
 
