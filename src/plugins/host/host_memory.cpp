@@ -8,12 +8,9 @@
 namespace ferry::host {
 namespace {
 
-constexpr std::size_t hugePage = 2 << 20;
-
 constexpr std::uintptr_t roundToHugePage(std::uintptr_t value) { return (value + hugePage - 1) & -hugePage; }
 
-// Huge pages take one fault where small ones take 512, and faults are most of the cost of a first copy.
-DeviceAddress mapHugePages(std::size_t bytes) {
+DeviceAddress mapAligned(std::size_t bytes) {
   if (bytes > std::numeric_limits<std::size_t>::max() / 2) return {};
   const std::size_t length = roundToHugePage(bytes);
   void *mapping = mmap(nullptr, length + hugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -23,13 +20,11 @@ DeviceAddress mapHugePages(std::size_t bytes) {
   const auto kept = DeviceRange::of(DeviceAddress(roundToHugePage(whole.begin.bits())), length);
   if (kept.begin != whole.begin) munmap(mapping, kept.begin - whole.begin);
   munmap(kept.end.pointer(), whole.end - kept.end);
-  // Only the requested bytes: a huge page for the remainder would be mostly waste.
-  madvise(kept.begin.pointer(), bytes, MADV_HUGEPAGE);
   return kept.begin;
 }
 
 DeviceAddress obtain(std::size_t bytes) {
-  if (bytes >= hugePage) return mapHugePages(bytes);
+  if (bytes >= hugePage) return mapAligned(bytes);
   void *memory = nullptr;
   // The checker can watch only those pages that hold nothing but device memory.
   constexpr std::size_t page = 4096;
@@ -38,6 +33,11 @@ DeviceAddress obtain(std::size_t bytes) {
 }
 
 } // namespace
+
+void preferHugePages(DeviceRange range) {
+  const std::uintptr_t begin = roundToHugePage(range.begin.bits()), end = range.end.bits() & -hugePage;
+  if (begin < end) madvise(DeviceAddress(begin).pointer(), end - begin, MADV_HUGEPAGE);
+}
 
 bool Memory::reserve(std::size_t bytes) {
   std::size_t available = available_.load();

@@ -1,6 +1,7 @@
 #include "host/host_queue.h"
 
 #include "host/function_kernel.h"
+#include "host/host_memory.h"
 
 #include <cstring>
 
@@ -29,9 +30,9 @@ void copyAtOnce(const plugin::Copy &copy, bool toDevice) {
 // by a third. Pieces always get the faster one, and going back from the end starts with what is still in the cache.
 constexpr std::size_t piece = 64 << 10;
 
-bool copiesFasterInPieces(std::size_t bytes) { return bytes > 4 * piece && bytes <= 64 * piece; }
-
-[[gnu::noinline]] void copyInPieces(const plugin::Copy &copy, bool toDevice) {
+[[gnu::noinline]] void copyLarge(const plugin::Copy &copy, bool toDevice) {
+  if (toDevice) preferHugePages(DeviceRange::of(copy.device, copy.bytes));
+  if (copy.bytes > 64 * piece) return copyAtOnce(copy, toDevice);
   const std::size_t pieces = (copy.bytes + piece - 1) / piece;
   for (std::size_t turn = 0; turn < pieces; ++turn) {
     const std::size_t offset = piece * (toDevice ? turn : pieces - 1 - turn);
@@ -44,7 +45,7 @@ public:
   void copy(const plugin::CopyBatch &batch) override {
     const bool toDevice = batch.direction == plugin::Direction::ToDevice;
     for (const plugin::Copy &copy : batch.copies)
-      copiesFasterInPieces(copy.bytes) ? copyInPieces(copy, toDevice) : copyAtOnce(copy, toDevice);
+      copy.bytes > 4 * piece ? copyLarge(copy, toDevice) : copyAtOnce(copy, toDevice);
   }
 
   void copy2D(plugin::Direction direction, const plugin::Copy2D &copy) override {
