@@ -35,9 +35,9 @@ std::optional<Compiler> fromName(llvm::StringRef command) {
   return std::nullopt;
 }
 
-std::string askForVersion(const std::string &command) {
+std::string ask(const std::string &command, const std::string &option) {
   // NOLINTNEXTLINE(bugprone-command-processor): the only word from outside is quoted
-  FILE *output = popen(("LC_ALL=C " + quoteWord(command) + " --version </dev/null 2>/dev/null").c_str(), "r");
+  FILE *output = popen(("LC_ALL=C " + quoteWord(command) + ' ' + option + " </dev/null 2>/dev/null").c_str(), "r");
   if (!output) return {};
   std::array<char, 1024> text;
   const size_t length = std::fread(text.data(), 1, text.size(), output);
@@ -60,13 +60,17 @@ std::optional<Compiler> fromVersion(llvm::StringRef text) {
 Compiler Compiler::identify(const std::string &command) {
   const std::string trimmed = llvm::StringRef(command).trim().str();
   auto compiler = fromName(trimmed);
-  if (!compiler) compiler = fromVersion(askForVersion(trimmed));
+  if (!compiler) compiler = fromVersion(ask(trimmed, "--version"));
   if (!compiler)
     fail(Error::Kind::Program,
          "'{}' is not a compiler that Ferry knows\nname one such as clang-22, clang++-22, flang-22, gcc or gfortran",
          command);
+  if (compiler->family == Family::Gcc) {
+    llvm::StringRef(ask(trimmed, "-dumpversion")).consumeInteger(10, compiler->release);
+    return *compiler;
+  }
   const int oldest = compiler->family == Family::Flang ? oldestFlang : oldestClang;
-  if (compiler->family != Family::Gcc && compiler->release < oldest)
+  if (compiler->release < oldest)
     fail(Error::Kind::Program, "'{}' is release {}, and Ferry needs {} or later", command, compiler->release, oldest);
   return *compiler;
 }

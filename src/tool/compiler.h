@@ -8,7 +8,7 @@ struct Compiler {
   enum class Family { Clang, Flang, Gcc };
 
   Family family;
-  // Of LLVM; zero for GCC, whose flags do not depend on it.
+  // Of LLVM or of GCC. Zero for a GCC that cannot be run.
   int release = 0;
 
   // From the command's name where that tells enough, and otherwise from what it says to `--version`,

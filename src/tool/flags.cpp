@@ -70,7 +70,7 @@ Words eachAfter(const std::string &option, const Words &words) {
 Words checkFlags(const Compiler &compiler) {
   const fs::path directory = runtimeDirectory();
   // LLVM loads only a pass that was built for its own release.
-  const bool takesPass = compiler.release == LLVM_VERSION_MAJOR;
+  const bool takesPass = compiler.family != Compiler::Family::Gcc && compiler.release == LLVM_VERSION_MAJOR;
   Words compile{"-g", "-fpass-plugin=" + (directory / "ferry-instrument.so").string()}, wraps;
   // Any program may hold an object that another compiler has built.
   const Words link{directory / "libferry-hooks.a", directory / Analysis::fileName};
@@ -79,10 +79,13 @@ Words checkFlags(const Compiler &compiler) {
     compile = {"-g", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"};
     wraps = {"--wrap", "memcpy", "--wrap", "memmove", "--wrap", "memset"};
   }
-  if (compiler.family == Compiler::Family::Gcc)
+  if (compiler.family == Compiler::Family::Gcc) {
+    if (const fs::path pass = directory / fmt::format("ferry-instrument-gcc-{}.so", compiler.release); fs::exists(pass))
+      compile.push_back("-fplugin=" + pass.string());
     // The specs give -fsanitize=thread to the compiler alone, so that its library is not linked.
     return compile + Words{"-specs=" + (directory / "check.specs").string(), "-mstringop-strategy=libcall"} +
            eachAfter("-Xlinker", wraps + link);
+  }
   // Clang 19 hands a device's options to its driver, and later ones to the linker.
   const Words forDevice = (compiler.release == 19 ? eachAfter("-Xlinker", wraps) : wraps) + link;
   const Words links = eachAfter("-Xlinker", wraps + link) + eachAfter("-Xoffload-linker", forDevice);

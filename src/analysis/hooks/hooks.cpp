@@ -81,6 +81,10 @@ template <std::size_t Bytes, std::uint32_t Kind>
 
 extern "C" {
 
+// For the tests that GCC's pass puts inline. Naming the table itself would copy all of it into the executable.
+extern std::uint8_t **const __ferry_shadow_table;
+std::uint8_t **const __ferry_shadow_table = __ferry_shadow;
+
 FERRY_ACCESS_HOOKS(1)
 FERRY_ACCESS_HOOKS(2)
 FERRY_ACCESS_HOOKS(4)

@@ -7,6 +7,7 @@
 #include "support/spin_lock.h"
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SmallVector.h>
 #include <pthread.h>
 
 #include <mutex>
@@ -317,7 +318,7 @@ void Decoder::checkStack() const {
 }
 
 void announceClauses(const Construct &construct, const Arguments &arguments) {
-  std::vector<observe::Clause> clauses;
+  llvm::SmallVector<observe::Clause, 32> clauses;
   for (std::uint32_t position = 0; position < arguments.count; ++position) {
     const MapTypes type(arguments.types[position]);
     const std::int64_t bytes = arguments.sizes[position];
