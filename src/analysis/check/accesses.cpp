@@ -23,6 +23,16 @@ bool holdsFill(HostRange range) {
 
 bool equal(const void *left, HostRange right) { return std::memcmp(left, right.begin.pointer(), right.size()) == 0; }
 
+HostAddress valueOfWordAt(HostAddress byte) {
+  return HostAddress(*static_cast<void **>(HostAddress(byte.bits() & -sizeof(void *)).pointer()));
+}
+
+// A program that copies a structure by hand aims the device's pointers itself. The host has no use for their values.
+bool isInDevicePointer(HostAddress deviceByte) {
+  const HostAddress value = valueOfWordAt(deviceByte);
+  return value.bits() >> 47 == 0 && (states.get(value) & shadow::onDevice) != 0;
+}
+
 unsigned numberOfWriter(Region &region, HostAddress code) {
   const std::size_t index = std::ranges::find(region.writers, code) - region.writers.begin();
   if (index == state::mostWriters || !code) return 0;
@@ -77,7 +87,8 @@ void Accesses::regionGone(Region &region) {
         if (equal(host.begin.pointer(), written)) return states.fill(host, calm);
         lost = true;
         for (std::size_t offset = 0; offset < host.size(); ++offset)
-          if (bytesAt(host.begin)[offset] == bytesAt(written.begin)[offset])
+          if (bytesAt(host.begin)[offset] == bytesAt(written.begin)[offset] ||
+              isInDevicePointer(written.begin + offset))
             states[host.begin + offset] = state::hostEqual;
       });
     });
@@ -151,6 +162,15 @@ void Accesses::hostStore(HostRange range, HostAddress code, const Region *except
   states.fill(range, state::hostNewest);
 }
 
+// Two pointers agree if they lead to the two copies of one thing.
+bool Accesses::agree(const Region &region, HostRange host) const {
+  if (equal(host.begin.pointer(), region.onDevice(host))) return true;
+  if (host.size() != sizeof(void *) || !isInDevicePointer(region.onDevice(host.begin))) return false;
+  const HostAddress value = valueOfWordAt(region.onDevice(host.begin));
+  const Region *pointee = regions_.inspectedAt(value);
+  return !pointee || !pointee->mirrored() || pointee->onHost(value) == valueOfWordAt(host.begin);
+}
+
 void Accesses::hostLoad(HostRange range, HostAddress code) {
   if (states.all(range, nothingToLoad)) return;
   if (is(range, state::hostUnwritten))
@@ -193,7 +213,7 @@ void Accesses::checkStaleOnHost(HostRange range, HostAddress code) {
     if (!region || !region->host.overlaps(run)) return;
     run = run.intersection(region->host);
     stale = stale.empty() ? run : stale.hull(run);
-    if (culprit || (mapped ? equal(run.begin.pointer(), region->onDevice(run)) : state == state::hostEqual)) return;
+    if (culprit || (mapped ? agree(*region, run) : state == state::hostEqual)) return;
     culprit = region;
     culpritsState = state;
     stillMapped = mapped;
@@ -258,7 +278,7 @@ void Accesses::deviceLoad(HostRange range, HostAddress code) {
     if (!state::isStale(state)) return;
     const HostRange host = region->onHost(run);
     if (!equal(region->witnessOf(host.begin), run)) return deviceStore(run, {});
-    if (equal(host.begin.pointer(), run)) return;
+    if (agree(*region, host)) return;
     region->readStale = true;
     findings_.note(Sighting::in(*region, Kind::StaleOnDevice, code.pointer(), host), [&](Wording wording) {
       describeStaleOnDevice(wording, *region);

@@ -41,6 +41,7 @@ private:
   void leaveTrace(Trace trace);
   void eraseTraces(HostRange range);
   const Trace *traceAt(HostAddress address) const;
+  bool agree(const Region &region, HostRange host) const;
   bool checkBounds(HostRange range, HostAddress code, bool isStore);
   void checkUnwrittenOnHost(HostRange range, HostAddress code);
   void checkStaleOnHost(HostRange range, HostAddress code);

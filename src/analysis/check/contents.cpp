@@ -70,6 +70,14 @@ HostRange wholeElements(const Part &part, HostRange range, std::size_t elementBy
   return HostRange{range.begin + -before, range.end + after}.intersection(part.range);
 }
 
+// The numbers that the range touches, unless a kernel has written one: some of its bytes may have stayed the same.
+HostRange numbersUnchangedOnDevice(const Region &region, const Part &part, HostRange range) {
+  range = wholeElements(part, range, scalarBytesOf(part) ? scalarBytesOf(part) : sizeof(double));
+  const bool same =
+      std::memcmp(region.witnessOf(range.begin), region.onDevice(range.begin).pointer(), range.size()) == 0;
+  return same ? range : HostRange();
+}
+
 // A page at the edge of a heap block also holds other blocks, which may be locks that the kernel of the system reads.
 HostRange withinOwnPages(HostRange range) {
   const auto block = heap::find(range.begin);
@@ -160,15 +168,12 @@ void Contents::beforeCopyOut(Region &region, HostRange range, HostAddress to, co
 
 void Contents::checkLostWrites(Region &region, HostRange range, const Where &where) {
   const Part &part = region.partAt(range.begin);
-  const std::size_t elementBytes = std::max<std::size_t>(scalarBytesOf(part), 1);
   HostRange lost;
   for (HostRange run; !(run = nextStaleRun(region, range)).empty(); range.begin = std::min(run.end, range.end)) {
-    // Some bytes of a number stay the same when a kernel writes it.
-    run = wholeElements(part, run, scalarBytesOf(part) ? elementBytes : sizeof(double));
-    const HostRange onDevice = region.onDevice(run);
-    if (std::memcmp(region.witnessOf(run.begin), onDevice.begin.pointer(), run.size()) != 0) continue;
-    if (instrumented && states.all(onDevice, {0xff, state::deviceNewest})) continue;
-    lost = lost.empty() ? run : lost.hull(run);
+    const HostRange numbers = numbersUnchangedOnDevice(region, part, run);
+    if (numbers.empty() || (instrumented && states.all(region.onDevice(numbers), {0xff, state::deviceNewest})))
+      continue;
+    lost = lost.empty() ? numbers : lost.hull(numbers);
   }
   if (lost.empty()) return;
   findings_.note(Sighting::in(region, Kind::StaleOnDevice, &where, lost), [&](Wording wording) {
@@ -237,7 +242,7 @@ void Contents::suspectStale(Region &region, HostAddress first) {
   for (HostRange run; !(run = nextStaleRun(region, rest)).empty(); rest.begin = std::min(run.end, rest.end)) {
     run = wholeElements(part, run, elementBytes);
     const HostRange onDevice = region.onDevice(run).intersection(range);
-    if (std::memcmp(region.witnessOf(run.begin), region.onDevice(run.begin).pointer(), run.size()) != 0) continue;
+    if (numbersUnchangedOnDevice(region, part, run).empty()) continue;
     std::fill_n(suspect.begin() + (onDevice.begin - range.begin), onDevice.size(), true);
     used = onDevice.end - range.begin;
   }
