@@ -14,6 +14,7 @@ configure_file(ferry.1.in ferry.1 @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ferry.1 DESTINATION share/man/man1)
 
 install(FILES ../LICENSE DESTINATION share/doc/ferry RENAME copyright)
+install(FILES ../README.md ../CHANGELOG.md DESTINATION share/doc/ferry)
 install(DIRECTORY ../docs ../examples DESTINATION share/doc/ferry)
 
 set(CPACK_GENERATOR DEB)
