@@ -58,6 +58,7 @@ public:
       return {};
     Block &block = *freeLists_[sizeClass];
     freeLists_[sizeClass] = block.nextFree;
+    __builtin_prefetch(block.nextFree); // after frees in random order, the list wanders through memory
     return {take(block), block.address};
   }
 

@@ -5,8 +5,16 @@
 namespace ferry {
 
 Entry *EntryIndex::searchTree(HostRange range) {
+  // In a large table each step misses the cache, so what the construct needs next is asked for meanwhile.
+  __builtin_prefetch(range.begin.pointer());
+  __builtin_prefetch(spare_);
   cursor_ = tree_.lower_bound(range.begin.bits() + 1);
-  return cursor_ != tree_.end() && cursor_->second->host.begin < range.end ? cursor_->second : nullptr;
+  if (cursor_ == tree_.end()) return nullptr;
+  Entry *next = cursor_->second;
+  __builtin_prefetch(&next->claim);
+  if (next->host.begin >= range.end) return nullptr;
+  __builtin_prefetch(next->block);
+  return next;
 }
 
 Entry *EntryIndex::findFirst(HostRange range) {
