@@ -60,6 +60,18 @@ Profiler::Active *Profiler::find(const Construct &construct) {
   return found == active_.rend() ? nullptr : &*found;
 }
 
+// Such bytes travel for the sake of what the pointer leads to. A clause that left them out would leave that out too.
+bool Profiler::Active::goesWithPointer(HostRange bytes) {
+  constexpr std::size_t largestDescriptor = 512;
+  if (!list || list->links.empty() || bytes.size() > largestDescriptor) return false;
+  if (pointers.empty()) {
+    for (const PointerLink &link : list->links) pointers.push_back(link.pointer);
+    std::ranges::sort(pointers);
+  }
+  const auto next = std::ranges::lower_bound(pointers, bytes.begin, {}, [](auto at) { return at + sizeof(void *); });
+  return next != pointers.end() && *next <= bytes.end;
+}
+
 Profiler::DeviceState &Profiler::stateOf(DeviceId device) {
   const std::size_t index = std::max(number(device) + 1, 0);
   if (index >= devices_.size()) devices_.resize(index + 1);
@@ -193,6 +205,7 @@ void Profiler::beginTransfer(const observe::Transferred &event, Active &active) 
   if (!sends && !receives) return waste_.escaped(device, storage);
   if (event.rows != 1 || event.bytes < WasteFinder::leastBytes || event.purpose != observe::Transferred::Purpose::Data)
     return;
+  if (active.goesWithPointer(host)) return;
 
   // OpenACC's declared variables change places with the host's, and its queues on a GPU outlast their constructs.
   const bool isCpu = stateOf(device).isCpu;

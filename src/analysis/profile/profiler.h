@@ -43,6 +43,9 @@ private:
     Item *transferring = nullptr;
     bool timesTransfer = false, grew = false;
     std::vector<WasteFinder::Copy> receipts;
+    std::vector<HostAddress> pointers; // those that the list links, sorted; made when first needed
+
+    bool goesWithPointer(HostRange bytes);
   };
   // Slices on a track must nest, so each construct that is in flight beside others gets a lane of its own.
   struct Lane {
