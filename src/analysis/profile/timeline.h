@@ -42,9 +42,10 @@ public:
 private:
   class Event;
 
-  // Writing a slice takes a quarter of a microsecond, which a long run of short constructs cannot afford for each.
+  // With its share of the file's pages a slice takes a microsecond, which a long run of short constructs cannot afford
+  // for each.
   static constexpr std::size_t slicesInFull = 4096;
-  static constexpr Nanoseconds laterGranularity = 100'000;
+  static constexpr Nanoseconds laterGranularity = 500'000;
 
   struct Gathering {
     Nanoseconds begin = 0, end = 0, busy = 0;

@@ -11,6 +11,8 @@ constexpr std::size_t mostContents = 1 << 16, mostUnusedSends = 16;
 constexpr std::size_t samples = 16, sampleBytes = 64, largestUnsampled = 4 * samples * sampleBytes;
 constexpr unsigned changesBeforeSampling = 3;
 
+auto keyOf(DeviceId device, HostRange host) { return std::tuple(number(device), host.begin.bits(), host.size()); }
+
 std::uint64_t hashOf(HostRange range) {
   return llvm::xxh3_64bits(llvm::ArrayRef(static_cast<const std::uint8_t *>(range.begin.pointer()), range.size()));
 }
@@ -65,14 +67,18 @@ void WasteFinder::freed(const observe::StorageChanged &event) {
 WasteFinder::Copy WasteFinder::describe(Item &item, DeviceId device, HostRange host, DeviceAddress address,
                                         bool comparable) {
   const Storage *storage = at(device, address);
-  const bool differs = comparable && std::memcmp(host.begin.pointer(), address.pointer(), host.size()) != 0;
-  return {&item, device, host, address, differs, storage ? storage->serial : 0};
+  const std::uint64_t serial = storage ? storage->serial : 0;
+  // New storage is not read: that would fault its pages in twice, and as small ones.
+  const auto last = contents_.find(keyOf(device, host));
+  const bool isNew = last == contents_.end() || last->second.storageSerial != serial;
+  const bool differs = comparable && (isNew || std::memcmp(host.begin.pointer(), address.pointer(), host.size()) != 0);
+  return {&item, device, host, address, differs, serial};
 }
 
 // Data that keeps changing is only sampled, until a sample is the same twice.
 std::optional<std::uint64_t> WasteFinder::lastTransferIfSame(const Copy &copy) {
   if (contents_.size() == mostContents) contents_.clear();
-  Contents &last = contents_[{number(copy.device), copy.host.begin.bits(), copy.host.size()}];
+  Contents &last = contents_[keyOf(copy.device, copy.host)];
   Contents now{sampleOf(copy.host), copy.storageSerial};
   if (now.sample == last.sample || last.changesInARow < changesBeforeSampling) now.hash = hashOf(copy.host);
   const bool same = now.hash && now.hash == last.hash;

@@ -22,7 +22,7 @@ public:
     DeviceId device;
     HostRange host;
     DeviceAddress storage;
-    // The two sides were seen to differ before it.
+    // The two sides were seen to differ before it, or had not met. Never set where they cannot be compared.
     bool changesTarget;
     // Tells this storage from others that have had its address.
     std::uint64_t storageSerial;
