@@ -24,6 +24,8 @@ public:
   SpinLock &lock() { return lock_; }
   MemoryPool &pool() { return pool_; }
 
+  // Only a synchronous device has one.
+  plugin::Queue &sharedQueue() { return *sharedQueue_; }
   // The queue is the caller's until it hands it back, drained.
   plugin::Queue &borrowQueue() { return sharedQueue_ ? *sharedQueue_ : borrowOwnQueue(); }
   void returnQueue(plugin::Queue &queue) noexcept {

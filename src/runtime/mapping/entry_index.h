@@ -22,7 +22,8 @@ public:
   // Some entry that overlaps the range, which is not empty.
   Entry *findOverlap(HostRange range) {
     Entry *&hint = hintFor(range.begin);
-    if (hint->host.contains(range.begin)) return hint;
+    if (hint->host.contains(range.begin)) [[likely]]
+      return hint;
     Entry *found = search(range);
     if (found) hint = found;
     return found;

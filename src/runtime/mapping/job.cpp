@@ -11,22 +11,19 @@ namespace ferry {
 class SpareJobs {
 public:
   static Job *take() {
-    Job *job = first;
+    Job *job = shelf.first;
     if (!job) [[unlikely]]
       return make();
-    first = job->next_;
-    --count;
+    shelf.first = job->next_;
+    ++shelf.room;
     return job;
   }
 
   static void keep(Job *job) noexcept {
-    if (count == mostKept || job->list_.items.capacity() > mostItemsKept) [[unlikely]] {
+    if ((shelf.room == 0 && !openShelf()) || job->list_.items.capacity() > mostItemsKept) [[unlikely]]
       return destroy(job);
-    }
-    if (!watched) [[unlikely]]
-      watchThread();
-    job->next_ = std::exchange(first, job);
-    ++count;
+    job->next_ = std::exchange(shelf.first, job);
+    --shelf.room;
   }
 
 private:
@@ -37,21 +34,25 @@ private:
   [[gnu::noinline]] static Job *make() { return new Job; }
   [[gnu::noinline]] static void destroy(Job *job) noexcept { delete job; }
 
-  [[gnu::noinline]] static void watchThread() noexcept {
+  // False if it is open and full.
+  [[gnu::noinline, gnu::cold]] static bool openShelf() noexcept {
     static const pthread_key_t key = [] {
       pthread_key_t made{};
       pthread_key_create(&made, [](void *) {
-        watched = false;
-        while (first) delete take();
+        while (shelf.first) delete take();
+        shelf.room = 0;
       });
       return made;
     }();
-    watched = pthread_setspecific(key, &key) == 0;
+    if (!shelf.first && pthread_setspecific(key, &key) == 0) shelf.room = mostKept;
+    return shelf.room != 0;
   }
 
-  static inline constinit thread_local Job *first = nullptr;
-  static inline constinit thread_local unsigned count = 0;
-  static inline constinit thread_local bool watched = false;
+  struct Shelf {
+    Job *first;
+    unsigned room;
+  };
+  static inline constinit thread_local Shelf shelf{};
 };
 
 JobHandle Job::create(DataEnvironment &environment, const Construct &construct) {
@@ -76,17 +77,27 @@ void Job::Recycle::operator()(Job *job) const noexcept {
   SpareJobs::keep(job);
 }
 
-void Job::run() { advance<Pace::Blocking>(); }
+void Job::run() { runAs(construct_.kind); }
+
+void Job::runAs(Construct::Kind kind) {
+  assert(kind == construct_.kind);
+  if (device_->synchronous())
+    advance<Pace::Immediate>(kind);
+  else
+    runBlocking();
+}
+
+void Job::runBlocking() { advance<Pace::Blocking>(construct_.kind); }
 
 void Job::enqueueOn(plugin::Queue &queue) {
   queue_ = &queue;
   enqueued_ = true;
-  advance<Pace::Enqueued>();
+  advance<Pace::Enqueued>(construct_.kind);
 }
 
 bool Job::poll() {
   if (!detached_) {
-    if (advance<Pace::Polled>()) return true;
+    if (advance<Pace::Polled>(construct_.kind)) return true;
     const std::lock_guard guard(device_->lock());
     previous_ = nullptr;
     next_ = std::exchange(environment_->detachedJobs_, this);
@@ -115,7 +126,7 @@ bool Job::poll() {
 
 void Job::advanceDetached() noexcept {
   try {
-    if (step_ != Step::Done) advance<Pace::Polled>();
+    if (step_ != Step::Done) advance<Pace::Polled>(construct_.kind);
   } catch (...) {
     failure_ = std::current_exception();
   }
@@ -133,33 +144,38 @@ void Job::pollDetached(DataEnvironment &environment) {
   }
 }
 
-template <Job::Pace pace> bool Job::advance() {
+template <Job::Pace pace> bool Job::advance(Construct::Kind kind) {
   try {
-    if (observed_ && step_ == Step::Begin) [[unlikely]]
-      announce(observe::Phase::Begin);
-    if (!takeSteps<pace>()) {
+    if (pace != Pace::Polled || step_ == Step::Begin) {
+      if (observed_) [[unlikely]]
+        announce(observe::Phase::Begin);
+      step_ = Step::Decide;
+    }
+    if (!takeSteps<pace>(kind)) [[unlikely]] {
       if constexpr (pace == Pace::Polled) return false;
-      Backoff backoff;
-      do {
-        pollDetached(*environment_);
-        backoff.pause();
-      } while (!takeSteps<pace>());
+      retryUntilDone<pace>();
     }
   } catch (...) {
     abandon();
     throw;
   }
-  finish();
+  finish<pace>();
   return true;
 }
 
+template <Job::Pace pace> void Job::retryUntilDone() {
+  Backoff backoff;
+  do {
+    pollDetached(*environment_);
+    backoff.pause();
+  } while (!takeSteps<pace>(construct_.kind));
+}
+
 // False if it must be called again. A job never waits for an entry while it guards one, so none can deadlock.
-template <Job::Pace pace> bool Job::takeSteps() {
-  const Construct::Kind kind = construct_.kind;
+template <Job::Pace pace> bool Job::takeSteps(Construct::Kind kind) {
   const bool usesTable = list_.needsTable();
   switch (step_) {
-  case Step::Begin: step_ = Step::Decide; [[fallthrough]];
-
+  case Step::Begin:
   case Step::Decide:
     if (usesTable && !transact<pace>(kind != Construct::Kind::Region, [&] {
           if (kind == Construct::Kind::Update) return transaction_.update();
@@ -173,13 +189,13 @@ template <Job::Pace pace> bool Job::takeSteps() {
   case Step::Launch: {
     // A thread that waits for an asynchronous device does so once, and its new entries stay guarded until then.
     // Any other region lets go of them before its kernel starts.
-    const bool waitsOnce = pace == Pace::Blocking && !device_->synchronous();
+    constexpr bool waitsOnce = pace == Pace::Blocking;
     if (guarding_ && !waitsOnce) {
       if (!drained<pace>()) return false;
       const std::lock_guard guard(device_->lock());
       commit();
     }
-    launchKernel();
+    launchKernel<pace>();
     if (waitsOnce && usesTable) copyOutEarly();
     step_ = Step::Leave;
     [[fallthrough]];
@@ -195,7 +211,7 @@ template <Job::Pace pace> bool Job::takeSteps() {
   }
 
   step_ = Step::Finish;
-  if (guarding_) {
+  if (guarding_) [[unlikely]] {
     if (!drained<pace>()) return false;
     const std::lock_guard guard(device_->lock());
     commit();
@@ -210,16 +226,19 @@ template <Job::Pace pace, class Decide> bool Job::transact(bool isLast, Decide d
   TransferPlan &plan = transaction_.plan();
   {
     const std::lock_guard guard(device_->lock());
-    if (guarding_) commit();
+    if (guarding_) [[unlikely]]
+      commit();
     try {
-      if (!decide()) return false;
+      if (!decide()) [[unlikely]]
+        return false;
       if constexpr (pace == Pace::Enqueued) {
         transaction_.keepStorage();
         transaction_.commit();
-      } else if (device_->synchronous() ? plan.brief() : plan.empty() && (isLast || !transaction_.madeEntries())) {
+      } else if (synchronous<pace>() ? plan.brief() : plan.empty() && (isLast || !transaction_.madeEntries()))
+          [[likely]] {
         if (!plan.empty())
-          plan.submit(queue(), construct_);
-        else if (!device_->synchronous())
+          plan.submit(queue<pace>(), construct_);
+        else if (!synchronous<pace>())
           plan.clear();
         transaction_.commit();
         if (isLast && transaction_.keepsStorage()) transaction_.releaseStorage();
@@ -239,14 +258,14 @@ template <Job::Pace pace, class Decide> bool Job::transact(bool isLast, Decide d
   if (plan.empty()) {
     plan.clear(); // its slack must not outlive this step
   } else {
-    inFlight_ = !device_->synchronous();
-    plan.submit(queue(), construct_);
+    inFlight_ = !synchronous<pace>();
+    plan.submit(queue<pace>(), construct_);
   }
   return true;
 }
 
 template <Job::Pace pace> bool Job::drained() {
-  if (!inFlight_ || pace == Pace::Enqueued) return true;
+  if (pace == Pace::Immediate || pace == Pace::Enqueued || !inFlight_) return true;
   if constexpr (pace == Pace::Blocking)
     queue_->wait();
   else if (!queue_->drained())
@@ -255,10 +274,10 @@ template <Job::Pace pace> bool Job::drained() {
   return true;
 }
 
-void Job::launchKernel() {
+template <Job::Pace pace> void Job::launchKernel() {
   launch_.arguments = list_.words;
-  plugin::Queue &target = queue();
-  inFlight_ = !device_->synchronous();
+  plugin::Queue &target = queue<pace>();
+  inFlight_ = !synchronous<pace>();
   if (!observed_) [[likely]] {
     target.launch(launch_);
     return;
@@ -275,7 +294,7 @@ void Job::copyOutEarly() {
     const std::lock_guard guard(device_->lock());
     transaction_.planCopyOutEarly(guarding_);
   }
-  if (!transaction_.plan().empty()) transaction_.plan().submit(queue(), construct_);
+  if (!transaction_.plan().empty()) transaction_.plan().submit(queue<Pace::Blocking>(), construct_);
 }
 
 void Job::commit() {
@@ -297,13 +316,15 @@ void Job::abandon() noexcept {
     if (std::exchange(guarding_, false)) --environment_->guardingJobs_;
     break;
   }
-  finish();
+  finish<Pace::Blocking>();
 }
 
-void Job::finish() noexcept {
-  if (queue_ && !enqueued_) device_->returnQueue(*queue_);
-  queue_ = nullptr;
-  inFlight_ = false;
+template <Job::Pace pace> void Job::finish() noexcept {
+  if constexpr (pace != Pace::Immediate) {
+    if (queue_ && !enqueued_) device_->returnQueue(*queue_);
+    queue_ = nullptr;
+    inFlight_ = false;
+  }
   step_ = Step::Done;
   if (observed_) [[unlikely]]
     announce(observe::Phase::End);

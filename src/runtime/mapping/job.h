@@ -28,6 +28,8 @@ public:
 
   // Returns when the construct is complete.
   [[gnu::noinline, gnu::flatten]] void run();
+  // The same, for a flattened caller that knows the construct's kind. It gets the steps without the tests for others.
+  void runAs(Construct::Kind kind);
 
   // Goes as far as it can without waiting; true when the construct is complete. Any thread may call it.
   // A job that has been polled must not be destroyed before that.
@@ -41,23 +43,32 @@ public:
   [[gnu::noinline]] static void pollDetached(DataEnvironment &environment);
 
 private:
-  enum class Pace { Blocking, Polled, Enqueued };
+  // `run` is immediate on a synchronous device, and blocks on any other.
+  enum class Pace { Immediate, Blocking, Polled, Enqueued };
   enum class Step : std::uint8_t { Begin, Decide, Launch, Leave, Finish, Done };
 
   Job() = default;
 
-  template <Pace pace> bool advance();
-  template <Pace pace> bool takeSteps();
+  [[gnu::noinline, gnu::flatten]] void runBlocking();
+  template <Pace pace> bool synchronous() const {
+    return pace == Pace::Immediate || (pace != Pace::Blocking && device_->synchronous());
+  }
+  template <Pace pace> bool advance(Construct::Kind kind);
+  template <Pace pace> bool takeSteps(Construct::Kind kind);
+  template <Pace pace> [[gnu::noinline]] void retryUntilDone();
   template <Pace pace, class Decide> bool transact(bool isLast, Decide decide);
   template <Pace pace> bool drained();
-  void launchKernel();
+  template <Pace pace> void launchKernel();
   [[gnu::noinline]] void copyOutEarly();
   void commit();
   [[gnu::noinline]] void abandon() noexcept;
-  void finish() noexcept;
+  template <Pace pace> void finish() noexcept;
   [[gnu::noinline]] void announce(observe::Phase phase);
   void advanceDetached() noexcept;
-  plugin::Queue &queue() { return queue_ ? *queue_ : *(queue_ = &device_->borrowQueue()); }
+  template <Pace pace> plugin::Queue &queue() {
+    if constexpr (pace == Pace::Immediate) return device_->sharedQueue();
+    return queue_ ? *queue_ : *(queue_ = &device_->borrowQueue());
+  }
 
   Construct construct_;
   MapList list_;

@@ -19,7 +19,7 @@ void Transaction::noteAbsent(MapItem &item) {
 void Transaction::planCopy(Direction direction, const Entry &entry, HostRange range, Name name) {
   if (range.empty()) return;
   range = range.intersection(entry.host);
-  if (entry.hasAttachments)
+  if (entry.hasAttachments) [[unlikely]]
     planGaps(direction, entry, range, name);
   else
     planPiece(direction, entry, range, name);
@@ -65,22 +65,26 @@ void Transaction::keepStorage() {
 }
 
 void Transaction::commit() noexcept {
-  if (linksChanged_ && references_ == References::Dropped) forgetDetached();
-  linksChanged_ = false;
-  if (std::exchange(marked_, false)) {
+  if (linksChanged_) [[unlikely]] {
+    linksChanged_ = false;
+    if (references_ == References::Dropped) forgetDetached();
+  }
+  if (marked_) [[unlikely]] {
+    marked_ = false;
     for (Claim &claim : claims_) {
       if (claim.guarded) claim.entry->unsettled = false;
       claim.guarded = claim.attaches = false;
     }
   }
-  if (std::exchange(someEnd_, false)) removeEnded();
+  if (someEnd_) removeEnded();
   // A region keeps its references, and its claims, until it is left.
-  if (isRegion() && references_ == References::Taken) return;
+  if (references_ == References::Taken && isRegion()) return;
   references_ = References::Untouched;
   claims_.clear();
 }
 
 void Transaction::removeEnded() noexcept {
+  someEnd_ = false;
   // Backwards, since the index finds its newest entries first.
   for (Claim *claim = claims_.end(); claim != claims_.begin();)
     if ((--claim)->ends) environment_->remove(construct_, *claim->entry);

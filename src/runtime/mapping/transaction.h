@@ -87,7 +87,9 @@ private:
     held.ownItems += item.flags.any(Map::Own) ? 1 : 0;
   }
   Entry *resolve(const MapItem &item) {
-    return item.range.empty() ? index().findPointee(item.range.begin) : index().findOverlap(item.range);
+    if (item.range.empty()) [[unlikely]]
+      return index().findPointee(item.range.begin);
+    return index().findOverlap(item.range);
   }
   static bool covers(const Entry &entry, const MapItem &item) {
     return entry.host.contains(item.range) || item.range.empty();

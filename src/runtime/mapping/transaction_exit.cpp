@@ -113,15 +113,16 @@ bool Transaction::update() {
 }
 
 bool Transaction::planUpdate(MapItem &item) {
-  if (item.flags.any(Map::Frame)) return true;
+  if (item.flags.any(Map::Frame)) [[unlikely]]
+    return true;
   Entry *entry = resolve(item);
-  if (!entry) {
+  if (!entry) [[unlikely]] {
     noteAbsent(item);
     return true;
   }
-  if (entry->unsettled) return false;
-  const bool moves = item.flags.any(Map::To | Map::From);
-  if (!covers(*entry, item) && moves && !environment_->sharesHostMemory())
+  if (entry->unsettled) [[unlikely]]
+    return false;
+  if (!covers(*entry, item) && item.flags.any(Map::To | Map::From) && !environment_->sharesHostMemory()) [[unlikely]]
     failPartlyPresent(construct_, item.name, item.range, *index().findFirst(item.range));
   claim(*entry);
   item.claim = entry->claim;

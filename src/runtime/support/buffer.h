@@ -29,14 +29,14 @@ public:
   ~Buffer() { std::free(begin_); }
 
   Value *begin() { return begin_; }
-  Value *end() { return end_; }
+  Value *end() { return begin_ + size_; }
   const Value *begin() const { return begin_; }
-  const Value *end() const { return end_; }
+  const Value *end() const { return begin_ + size_; }
   Value *data() { return begin_; }
   const Value *data() const { return begin_; }
-  std::size_t size() const { return end_ - begin_; }
-  std::size_t capacity() const { return limit_ - begin_; }
-  bool empty() const { return begin_ == end_; }
+  std::size_t size() const { return size_; }
+  std::size_t capacity() const { return capacity_; }
+  bool empty() const { return size_ == 0; }
 
   Value &operator[](std::size_t index) { return const_cast<Value &>(std::as_const(*this)[index]); }
   const Value &operator[](std::size_t index) const {
@@ -48,36 +48,38 @@ public:
 
   [[gnu::always_inline]] Value &push_back(Value value) {
     makeRoom();
-    return *new (end_++) Value(value);
+    return *new (begin_ + size_++) Value(value);
   }
   // After it, one `push_back` cannot fail.
   void makeRoom() {
-    if (end_ == limit_) [[unlikely]]
+    if (size_ == capacity_) [[unlikely]]
       grow(0);
   }
   void reserve(std::size_t count) {
     if (count > capacity()) grow(count);
   }
 
-  void clear() noexcept { end_ = begin_; }
-  template <class Predicate> void eraseIf(Predicate predicate) { end_ = std::remove_if(begin_, end_, predicate); }
+  void clear() noexcept { size_ = 0; }
+  template <class Predicate> void eraseIf(Predicate predicate) {
+    size_ = std::remove_if(begin(), end(), predicate) - begin_;
+  }
   template <class Iterator> void assign(Iterator first, Iterator last) {
     reserve(last - first);
-    end_ = std::copy(first, last, begin_);
+    size_ = std::copy(first, last, begin_) - begin_;
   }
 
 private:
   [[gnu::noinline, gnu::cold]] void grow(std::size_t least) {
-    const std::size_t used = size(), count = std::max(least, 2 * used + 8);
+    const std::size_t count = std::max(least, 2 * size_ + 8);
     // NOLINTNEXTLINE(bugprone-sizeof-expression): a value may be a pointer
     auto *grown = static_cast<Value *>(std::realloc(static_cast<void *>(begin_), count * sizeof(Value)));
     if (!grown) throw std::bad_alloc();
     begin_ = grown;
-    end_ = grown + used;
-    limit_ = grown + count;
+    capacity_ = count;
   }
 
-  Value *begin_ = nullptr, *end_ = nullptr, *limit_ = nullptr;
+  Value *begin_ = nullptr;
+  std::size_t size_ = 0, capacity_ = 0;
 };
 
 } // namespace ferry

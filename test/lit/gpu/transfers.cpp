@@ -19,7 +19,7 @@ public:
 
   void run() {
     unsigned char *host = host_.data();
-#pragma omp target data map(to : host[:capacity])
+#pragma omp target data map(to : host[ : capacity])
     {
       for (int step = 0; step < 40; ++step) {
         updateDevice();
@@ -28,7 +28,7 @@ public:
         updateHost();
         mapTemporaries();
       }
-#pragma omp target update from(host[:capacity])
+#pragma omp target update from(host[ : capacity])
     }
     EXPECT(host_ == model_);
   }
@@ -46,7 +46,7 @@ private:
     const size_t bytes = anySize(capacity), offset = below(capacity - bytes + 1);
     unsigned char *part = &host_[offset];
     scribble(part, bytes);
-#pragma omp target update to(part[:bytes])
+#pragma omp target update to(part[ : bytes])
     std::copy_n(part, bytes, &model_[offset]);
   }
 
@@ -54,7 +54,7 @@ private:
     const size_t bytes = anySize(capacity), offset = below(capacity - bytes + 1);
     unsigned char *part = &host_[offset];
     const unsigned char before = offset > 0 ? part[-1] : 0;
-#pragma omp target update from(part[:bytes])
+#pragma omp target update from(part[ : bytes])
     EXPECT(std::equal(part, part + bytes, &model_[offset]) && (offset == 0 || part[-1] == before));
   }
 
@@ -93,7 +93,8 @@ private:
     scribble(in, inBytes);
     scribble(both, bothBytes);
     const Bytes original = bothStore;
-#pragma omp target teams distribute parallel for map(to : in[:inBytes]) map(both[:bothBytes]) map(from : out[:outBytes])
+#pragma omp target teams distribute parallel for map(to : in[ : inBytes]) map(both[ : bothBytes])                      \
+    map(from : out[ : outBytes])
     for (size_t index = 0; index < std::max(bothBytes, outBytes); ++index) {
       if (index < bothBytes) both[index] ^= in[index % inBytes];
       if (index < outBytes) out[index] = ~in[index % inBytes];

@@ -202,7 +202,7 @@ public:
   }
   void run(Construct::Kind kind, CompilerArguments &arguments, const TestKernel *kernel = nullptr) {
     const JobHandle job = start(kind, kernel);
-    openmp::Decoder(job->construct(), job->list()).decode(arguments.view());
+    openmp::Decoder(job->construct(), job->construct().kind, job->list()).decode(arguments.view());
     finish(*job);
   }
 

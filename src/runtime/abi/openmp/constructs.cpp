@@ -45,11 +45,11 @@ Construct constructOf(Construct::Kind kind, const Call &call) {
     *slot = new DeferredJob(std::move(job));
 }
 
-void run(JobHandle &job, const OffloadDevice &device) {
-  if (job->construct().nowait && !device.device.synchronous())
+void run(JobHandle &job, const Construct &construct, const OffloadDevice &device) {
+  if (construct.nowait && !device.device.synchronous()) [[unlikely]]
     runDeferred(job);
   else
-    job->run();
+    job->runAs(construct.kind);
 }
 
 std::array<std::uint32_t, 3> requested(const std::array<std::int32_t, 3> &counts) {
@@ -76,9 +76,10 @@ void runDataConstruct(Construct::Kind kind, const Call &call, const Arguments &a
     if (!device) return;
     JobHandle job = Job::create(device->environment, construct);
     if (observe::listening()) announceClauses(job->construct(), arguments);
-    Decoder decoder(job->construct(), job->list());
+    Decoder decoder(job->construct(), kind, job->list());
     decoder.decode(arguments);
-    if (job->list().words.empty()) return run(job, *device);
+    if (job->list().words.empty()) [[likely]]
+      return run(job, construct, *device);
     job->run();
     decoder.returnAddresses(arguments);
   } catch (...) {
@@ -118,9 +119,9 @@ int runRegion(const Call &call, const void *kernel, std::int32_t teams, const Ke
     // The launch environment is a first parameter that version 3 leaves out, and the last item of later versions.
     MapList &list = job->list();
     if (arguments.version == 3) launch.environmentSlot = list.addWord(0);
-    Decoder(job->construct(), list).decode(arguments.arguments());
+    Decoder(job->construct(), construct.kind, list).decode(arguments.arguments());
     if (arguments.version > 3 && !list.words.empty()) launch.environmentSlot = list.words.size() - 1;
-    run(job, *device);
+    run(job, construct, *device);
     return ranOnDevice;
   } catch (...) {
     abortOnCurrentException(Construct(construct));

@@ -81,7 +81,7 @@ void Decoder::decode(const Arguments &arguments) {
   for (std::uint32_t position = 0; position < arguments.count; ++position) {
     const Argument argument = read(arguments, position);
     const MapTypes kind = argument.type.only(special);
-    if (kind == MapTypes() && !(arguments.mappers && arguments.mappers[position])) {
+    if (kind == MapTypes() && !(arguments.mappers && arguments.mappers[position])) [[likely]] {
       MapItem item = itemOf(argument);
       if (argument.type.any(parameter)) item.word = list_.addWord(argument.base.bits());
       list_.add(item);

@@ -12,7 +12,9 @@ inline constinit bool alwaysAttaches = false;
 // Turns the arguments of one construct into a MapList.
 class Decoder {
 public:
-  Decoder(const Construct &construct, MapList &list) : construct_(construct), kind_(construct.kind), list_(list) {}
+  // `kind` is the construct's, which the caller has as a constant.
+  Decoder(const Construct &construct, Construct::Kind kind, MapList &list)
+      : construct_(construct), kind_(kind), list_(list) {}
 
   // Each parameter of a region, and each address that a data construct returns, gets a word, in order.
   void decode(const Arguments &arguments);

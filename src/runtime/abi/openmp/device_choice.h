@@ -11,10 +11,13 @@ namespace detail {
 
 // The device of a construct, whose number it records there. Null if the construct is to run on the host.
 inline OffloadDevice *deviceForConstruct(Construct &construct, std::int64_t number) {
-  if (number == defaultDevice) number = defaultDeviceNumber();
+  if (number == defaultDevice) [[likely]]
+    number = defaultDeviceNumber();
   construct.device = DeviceId(number);
   OffloadDevice *ready = platform::readyDevice(number);
-  return ready ? ready : detail::chooseUnreadyDevice(construct.site, number);
+  if (ready) [[likely]]
+    return ready;
+  return detail::chooseUnreadyDevice(construct.site, number);
 }
 
 // The device that a routine's argument names. Null for the host.

@@ -45,7 +45,8 @@ void expectHostRuntimeToEnd() {
   static int (*const ask)() = detail::getDefaultDevice;
   detail::getDefaultDevice = [] {
     if (pthread_equal(pthread_self(), exiting)) return ask();
-    return detail::lastDefaultDevice.value_or(detail::defaultDeviceOfEnvironment());
+    return detail::lastDefaultDevice != detail::neverAsked ? detail::lastDefaultDevice
+                                                           : detail::defaultDeviceOfEnvironment();
   };
 }
 

@@ -6,7 +6,6 @@
 
 #include <atomic>
 #include <memory>
-#include <optional>
 #include <span>
 
 namespace ferry::openmp {
@@ -29,11 +28,12 @@ void expectHostRuntimeToEnd();
 namespace detail {
 int defaultDeviceOfEnvironment();
 inline constinit std::atomic<int (*)()> getDefaultDevice = defaultDeviceOfEnvironment;
-inline constinit thread_local std::optional<int> lastDefaultDevice;
+inline constexpr int neverAsked = INT32_MIN;
+inline constinit thread_local int lastDefaultDevice = neverAsked;
 } // namespace detail
 
 inline int defaultDeviceNumber() {
-  return detail::lastDefaultDevice.emplace(detail::getDefaultDevice.load(std::memory_order_relaxed)());
+  return detail::lastDefaultDevice = detail::getDefaultDevice.load(std::memory_order_relaxed)();
 }
 
 // Where the current task keeps its Deferred. Null if nothing would poll it.
