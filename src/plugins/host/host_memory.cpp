@@ -1,14 +1,12 @@
 #include "host/host_memory.h"
 
-#include <sys/mman.h>
+#include "support/huge_pages.h"
 
 #include <cstdlib>
 #include <limits>
 
 namespace ferry::host {
 namespace {
-
-constexpr std::uintptr_t roundToHugePage(std::uintptr_t value) { return (value + hugePage - 1) & -hugePage; }
 
 DeviceAddress mapAligned(std::size_t bytes) {
   if (bytes > std::numeric_limits<std::size_t>::max() / 2) return {};
@@ -33,11 +31,6 @@ DeviceAddress obtain(std::size_t bytes) {
 }
 
 } // namespace
-
-void preferHugePages(DeviceRange range) {
-  const std::uintptr_t begin = roundToHugePage(range.begin.bits()), end = range.end.bits() & -hugePage;
-  if (begin < end) madvise(DeviceAddress(begin).pointer(), end - begin, MADV_HUGEPAGE);
-}
 
 bool Memory::reserve(std::size_t bytes) {
   std::size_t available = available_.load();

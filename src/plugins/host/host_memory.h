@@ -6,12 +6,6 @@
 
 namespace ferry::host {
 
-inline constexpr std::size_t hugePage = 2 << 20;
-
-// For memory that is about to be written whole. A huge page takes one fault where small ones take 512, and faults are
-// most of the cost of a first copy. Where a kernel touches only a few bytes, it would be waste.
-void preferHugePages(DeviceRange range);
-
 // The memory of one CPU device. Safe under threads.
 class Memory {
 public:

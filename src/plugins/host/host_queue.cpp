@@ -1,7 +1,7 @@
 #include "host/host_queue.h"
 
 #include "host/function_kernel.h"
-#include "host/host_memory.h"
+#include "support/huge_pages.h"
 
 #include <cstring>
 
@@ -31,7 +31,8 @@ void copyAtOnce(const plugin::Copy &copy, bool toDevice) {
 constexpr std::size_t piece = 64 << 10;
 
 [[gnu::noinline]] void copyLarge(const plugin::Copy &copy, bool toDevice) {
-  if (toDevice) preferHugePages(DeviceRange::of(copy.device, copy.bytes));
+  // Faults are most of the cost of a first copy. Where a kernel touches only a few bytes, huge pages would be waste.
+  if (toDevice) preferHugePages(HostRange::of(HostAddress(copy.device.bits()), copy.bytes));
   if (copy.bytes > 64 * piece) return copyAtOnce(copy, toDevice);
   const std::size_t pieces = (copy.bytes + piece - 1) / piece;
   for (std::size_t turn = 0; turn < pieces; ++turn) {

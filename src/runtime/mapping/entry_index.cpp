@@ -8,13 +8,11 @@ Entry *EntryIndex::searchTree(HostRange range) {
   // In a large table each step misses the cache, so what the construct needs next is asked for meanwhile.
   __builtin_prefetch(range.begin.pointer());
   __builtin_prefetch(spare_);
-  cursor_ = tree_.lower_bound(range.begin.bits() + 1);
-  if (cursor_ == tree_.end()) return nullptr;
-  Entry *next = cursor_->second;
-  __builtin_prefetch(&next->claim);
-  if (next->host.begin >= range.end) return nullptr;
-  __builtin_prefetch(next->block);
-  return next;
+  Entry *found = tree_.findFirst(range);
+  if (!found) return nullptr;
+  __builtin_prefetch(&found->claim);
+  __builtin_prefetch(found->block);
+  return found;
 }
 
 Entry *EntryIndex::findFirst(HostRange range) {
@@ -25,9 +23,7 @@ Entry *EntryIndex::findFirst(HostRange range) {
 }
 
 Entry *EntryIndex::findByBase(HostAddress address) {
-  const auto next = tree_.upper_bound(address.bits());
-  Entry *above = next == tree_.end() ? nullptr : next->second;
-  Entry *below = next == tree_.begin() ? nullptr : std::prev(next)->second;
+  auto [below, above] = tree_.neighboursOf(address);
   for (const Young &young : std::span(young_.data(), youngCount_)) {
     if (young.range.begin > address) {
       if (!above || young.range.begin < above->host.begin) above = young.entry;
@@ -45,30 +41,15 @@ void EntryIndex::erase(Entry &entry) noexcept {
   if (index > 0) {
     young_[index - 1] = young_[--youngCount_];
   } else {
-    eraseFromTree(entry);
+    tree_.erase(entry);
   }
   makeSpare(entry);
-  if (isLarge_ && size() == 0) [[unlikely]]
+  if (capacity_ > entriesAlwaysKept && size() == 0) [[unlikely]]
     shrink();
 }
 
-void EntryIndex::insertIntoTree(HostRange range, Entry &entry) {
-  treeExtent_ = tree_.empty() ? range : treeExtent_.hull(range);
-  cursor_ = std::next(tree_.insert(cursor_, {range.end.bits(), &entry}));
-}
-
-void EntryIndex::eraseFromTree(const Entry &entry) noexcept {
-  if (cursor_ == tree_.end() || cursor_->second != &entry) cursor_ = tree_.find(entry.host.end.bits());
-  cursor_ = tree_.erase(cursor_);
-  // A construct removes its entries from the last to the first.
-  if (cursor_ != tree_.begin()) --cursor_;
-  if (tree_.empty()) treeExtent_ = {};
-}
-
 std::vector<Entry *> EntryIndex::all() const {
-  std::vector<Entry *> entries;
-  entries.reserve(size());
-  for (const auto &[end, entry] : tree_) entries.push_back(entry);
+  std::vector<Entry *> entries = tree_.all();
   for (const Young &young : std::span(young_.data(), youngCount_))
     entries.insert(std::ranges::upper_bound(entries, young.range.begin, {}, [](Entry *e) { return e->host.begin; }),
                    young.entry);
@@ -79,7 +60,7 @@ void EntryIndex::promoteYoung() {
   size_t promoted = 0;
   try {
     for (const Young &young : young_) {
-      insertIntoTree(young.range, *young.entry);
+      tree_.insert(young.range, *young.entry);
       ++promoted;
     }
   } catch (...) {
@@ -91,9 +72,9 @@ void EntryIndex::promoteYoung() {
 }
 
 void EntryIndex::addChunk() {
-  Entry *chunk = chunks_.emplace_back(std::make_unique<Entry[]>(chunkEntries)).get();
-  for (size_t index = chunkEntries; index-- > 0;) makeSpare(chunk[index]);
-  isLarge_ = chunks_.size() > entriesAlwaysKept / chunkEntries;
+  Entry *chunk = std::pmr::polymorphic_allocator<Entry>(&arena_).allocate(chunkEntries);
+  for (size_t index = chunkEntries; index-- > 0;) makeSpare(*std::construct_at(chunk + index));
+  capacity_ += chunkEntries;
 }
 
 void EntryIndex::makeSpare(Entry &entry) noexcept {
@@ -105,10 +86,9 @@ void EntryIndex::makeSpare(Entry &entry) noexcept {
 void EntryIndex::shrink() noexcept {
   hints_.fill(&nothing_);
   spare_ = nullptr;
-  isLarge_ = false;
-  chunks_.resize(entriesAlwaysKept / chunkEntries);
-  for (const auto &chunk : chunks_)
-    for (size_t index = chunkEntries; index-- > 0;) makeSpare(chunk[index]);
+  capacity_ = 0;
+  tree_.forgetSpareLeaves();
+  arena_.release();
 }
 
 } // namespace ferry

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "mapping/entry.h"
-
-#include <absl/container/btree_map.h>
+#include "mapping/entry_tree.h"
+#include "support/huge_pages.h"
 
 #include <array>
 #include <memory>
@@ -43,8 +42,8 @@ public:
     if (!spare_) [[unlikely]]
       addChunk();
     Entry &entry = *spare_;
-    if (lasting && !tree_.empty()) {
-      insertIntoTree(range, entry);
+    if (lasting && tree_.size() != 0) {
+      tree_.insert(range, entry);
     } else {
       if (youngCount_ == young_.size()) [[unlikely]]
         promoteYoung();
@@ -62,6 +61,7 @@ public:
 
 private:
   static constexpr std::size_t hintBits = 8, chunkEntries = 128, entriesAlwaysKept = 1 << 16;
+  static constexpr std::size_t bytesAlwaysKept = 8 << 20;
 
   struct Young {
     HostRange range;
@@ -76,33 +76,29 @@ private:
   Entry *search(HostRange range) {
     for (std::size_t index = youngCount_; index-- > 0;)
       if (young_[index].overlaps(range)) return young_[index].entry;
-    return treeExtent_.overlaps(range) ? searchTree(range) : nullptr;
+    return tree_.extent().overlaps(range) ? searchTree(range) : nullptr;
   }
   [[gnu::noinline]] Entry *searchTree(HostRange range);
   [[gnu::noinline]] Entry *findByBase(HostAddress address);
   [[gnu::noinline]] void promoteYoung();
   [[gnu::noinline]] void addChunk();
-  [[gnu::noinline]] void insertIntoTree(HostRange range, Entry &entry);
-  [[gnu::noinline]] void eraseFromTree(const Entry &entry) noexcept;
   void makeSpare(Entry &entry) noexcept;
   [[gnu::noinline]] void shrink() noexcept;
 
   std::size_t youngCount_ = 0;
   std::array<Young, 16> young_;
-  // By the end of the range. No entry of the tree lies outside `treeExtent_`.
-  using Tree = absl::btree_map<std::uintptr_t, Entry *>;
-  Tree tree_;
-  // Where the last search or change ended, which is usually where the next change belongs.
-  Tree::iterator cursor_ = tree_.end();
-  HostRange treeExtent_;
+  HugePageHeap heap_;
+  // Its pages cost nothing until they are used.
+  std::unique_ptr<std::byte[]> kept_ = std::make_unique_for_overwrite<std::byte[]>(bytesAlwaysKept);
+  std::pmr::monotonic_buffer_resource arena_{kept_.get(), bytesAlwaysKept, &heap_};
+  EntryTree tree_{arena_};
 
   // A hint may be stale. That is safe because an erased entry stays allocated, with an empty range.
   std::array<Entry *, 1 << hintBits> hints_;
   Entry nothing_;
 
-  std::vector<std::unique_ptr<Entry[]>> chunks_;
   Entry *spare_ = nullptr; // linked through `base`
-  bool isLarge_ = false;
+  std::size_t capacity_ = 0;
 };
 
 } // namespace ferry

@@ -2,6 +2,7 @@
 #include "support/environment.h"
 #include "unit/engine/test_device.h"
 
+#include <numeric>
 #include <random>
 #include <set>
 
@@ -29,6 +30,45 @@ TEST(EntryIndex, FindsWhatALinearSearchFinds) {
   }
   std::ranges::sort(entries, {}, [](Entry *entry) { return entry->host.begin; });
   EXPECT_EQ(index.all(), entries);
+}
+
+// Leaves split and merge by the thousand, and the table gives its memory back whenever it is empty.
+TEST(EntryIndex, AgreesWithAnOrderedMapWhileItGrowsAndShrinks) {
+  constexpr std::uintptr_t pitch = 1 << 18;
+  std::mt19937 random(1);
+  EntryIndex index;
+  std::map<HostAddress, Entry *> byEnd;
+  const auto probeNear = [&](std::uintptr_t place) {
+    const auto range = HostRange::of(HostAddress((place + 1) * pitch + random() % (2 * pitch)), 1 + random() % pitch);
+    const auto next = byEnd.upper_bound(range.begin);
+    Entry *above = next == byEnd.end() ? nullptr : next->second;
+    ASSERT_EQ(index.findFirst(range), above && above->host.overlaps(range) ? above : nullptr);
+    ASSERT_EQ(index.findPointee(range.begin), above && above->base <= range.begin ? above : nullptr);
+  };
+  const auto arrange = [&](std::vector<std::uintptr_t> &places, int order) {
+    std::iota(places.begin(), places.end(), 0);
+    if (order == 1) std::ranges::reverse(places);
+    if (order == 2) std::ranges::shuffle(places, random);
+  };
+
+  for (int round = 0; round < 9; ++round) {
+    std::vector<std::uintptr_t> places(round == 7 ? 70000 : 3000);
+    arrange(places, round % 3);
+    for (const std::uintptr_t place : places) {
+      const HostAddress base((place + 2) * pitch);
+      Entry &entry = index.insert(HostRange::of(base + pitch / 4, 1 + random() % (pitch / 2)), random() % 2 == 0);
+      entry.base = base;
+      byEnd[entry.host.end] = &entry;
+      ASSERT_NO_FATAL_FAILURE(probeNear(place));
+    }
+    ASSERT_TRUE(std::ranges::equal(index.all(), byEnd, {}, {}, [](const auto &each) { return each.second; }));
+    arrange(places, round / 3);
+    for (const std::uintptr_t place : places) {
+      index.erase(*byEnd.extract(byEnd.upper_bound(HostAddress((place + 2) * pitch))).mapped());
+      ASSERT_NO_FATAL_FAILURE(probeNear(place));
+    }
+    ASSERT_EQ(index.size(), 0U);
+  }
 }
 
 TEST(EntryIndex, APointerLeadsToASectionFromItsBase) {
