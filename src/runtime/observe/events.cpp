@@ -11,6 +11,7 @@ void subscribe(Listener &listener) {
   const std::lock_guard guard(lock);
   const size_t count = detail::listenerCount.load();
   detail::listeners.at(count) = &listener;
+  if (listener.readsClauses()) detail::clausesAreRead = true;
   detail::listenerCount.store(count + 1);
 }
 

@@ -134,6 +134,9 @@ class Listener {
 public:
   virtual ~Listener() = default;
 
+  // Listing a construct's clauses takes longer than most listeners do.
+  virtual bool readsClauses() const { return false; }
+
   virtual void on(const DeviceStarted &) {}
   virtual void on(const ImageLoaded &) {}
   virtual void on(const LibraryUnloading &) {}
@@ -153,6 +156,7 @@ public:
 namespace detail {
 inline constinit std::array<Listener *, 8> listeners{};
 inline constinit std::atomic<std::size_t> listenerCount = 0;
+inline constinit std::atomic<bool> clausesAreRead = false;
 } // namespace detail
 
 // A listener reads the bytes that events name, so a device that can do its work between the two events should.
@@ -165,6 +169,7 @@ void unsubscribeAll();
 
 // Test this before building an event.
 inline bool listening() { return __builtin_expect(detail::listenerCount.load(std::memory_order_relaxed) != 0, 0); }
+inline bool listeningToClauses() { return listening() && detail::clausesAreRead.load(std::memory_order_relaxed); }
 
 template <class Event> [[gnu::cold, gnu::noinline]] void emit(const Event &event) {
   const std::size_t count = detail::listenerCount.load(std::memory_order_acquire);

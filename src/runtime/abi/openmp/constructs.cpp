@@ -75,7 +75,7 @@ void runDataConstruct(Construct::Kind kind, const Call &call, const Arguments &a
     OffloadDevice *device = deviceForConstruct(construct, call.device);
     if (!device) return;
     JobHandle job = Job::create(device->environment, construct);
-    if (observe::listening()) announceClauses(job->construct(), arguments);
+    if (observe::listeningToClauses()) announceClauses(job->construct(), arguments);
     Decoder decoder(job->construct(), kind, job->list());
     decoder.decode(arguments);
     if (job->list().words.empty()) [[likely]]
@@ -106,7 +106,7 @@ int runRegion(const Call &call, const void *kernel, std::int32_t teams, const Ke
     construct.nowait |= arguments.flags.any(KernelArguments::Flag::Nowait);
 
     JobHandle job = Job::create(device->environment, construct);
-    if (observe::listening()) announceClauses(job->construct(), arguments.arguments());
+    if (observe::listeningToClauses()) announceClauses(job->construct(), arguments.arguments());
     plugin::Launch &launch = job->launch();
     launch.kernel = loaded.kernel;
     launch.teams = requested(arguments.teams);

@@ -46,6 +46,7 @@ class DebugListener final : public Listener {
     say("Unloading the library at [{}, {})", hex(event.extent.begin), hex(event.extent.end));
   }
 
+  bool readsClauses() const override { return true; }
   void on(const ClausesRead &event) override {
     for (size_t index = 0; const Clause &clause : event.clauses)
       say("Entry {:2}: Base={}, Begin={}, Size={}, Type={:#x}, Name={}", index++, hex(clause.base), hex(clause.begin),

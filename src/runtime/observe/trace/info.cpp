@@ -62,6 +62,7 @@ std::string actionOf(const EntryChanged &event) {
 }
 
 class InfoListener final : public Listener {
+  bool readsClauses() const override { return true; }
   void on(const ClausesRead &event) override {
     if (!wants(Info::Arguments)) return;
     const std::string start = prefix(event.construct.device);

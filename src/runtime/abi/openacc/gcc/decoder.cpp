@@ -94,7 +94,7 @@ void warnIfEntryStart(const Construct &construct, DataEnvironment &environment, 
 } // namespace
 
 void Decoder::decode() {
-  if (observe::listening()) announce(job_.construct(), clauses_);
+  if (observe::listeningToClauses()) announce(job_.construct(), clauses_);
   if (isCompute() || directive_ == Directive::Data) {
     const auto *words = reinterpret_cast<const std::uintptr_t *>(clauses_.addresses);
     list_.words.assign(words, words + clauses_.count);

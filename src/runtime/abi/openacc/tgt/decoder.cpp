@@ -66,7 +66,7 @@ Section Decoder::Argument::section() const {
 }
 
 void Decoder::decode(const Arguments &arguments) {
-  if (observe::listening()) announce(arguments);
+  if (observe::listeningToClauses()) announce(arguments);
   for (size_t index = 0; index < arguments.count; ++index) {
     const Argument argument = Argument::at(arguments, index);
     if (!argument.type.any(valueTypes | privateTypes))
