@@ -1,6 +1,7 @@
 #pragma once
 
 #include "mapping/entry_tree.h"
+#include "support/address_hash.h"
 #include "support/huge_pages.h"
 
 #include <array>
@@ -71,7 +72,7 @@ private:
     bool overlaps(HostRange other) const { return (other.end - range.begin) - 1 < range.size() + other.size() - 1; }
   };
 
-  Entry *&hintFor(HostAddress address) { return hints_[address.bits() * 0x9E3779B97F4A7C15 >> (64 - hintBits)]; }
+  Entry *&hintFor(HostAddress address) { return hints_[hashOf(address, hintBits)]; }
 
   Entry *search(HostRange range) {
     for (std::size_t index = youngCount_; index-- > 0;)

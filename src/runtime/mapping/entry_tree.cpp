@@ -20,11 +20,16 @@ EntryTree::Slot *EntryTree::seek(HostAddress address) {
     for (size_t offset = 0; offset < sizeof(Leaf); offset += cacheLineBytes)
       __builtin_prefetch(reinterpret_cast<const std::byte *>(current_) + offset);
   }
-  // Unlike std::upper_bound, this has no branch that depends on the address.
-  Slot *first = current_->begin();
-  size_t count = current_->count;
-  for (; count > 1; count -= count / 2) first = first[count / 2].end <= address ? first + count / 2 : first;
-  return first + (count == 1 && first->end <= address);
+  // Two rounds of independent comparisons take half as long as the six of a binary search.
+  constexpr size_t group = 8;
+  static_assert(leafSlots == group * group);
+  Slot *slots = current_->begin();
+  size_t groups = 0, members = 0;
+#pragma GCC unroll 8
+  for (size_t index = 1; index < group; ++index) groups += slots[group * index - 1].end <= address;
+#pragma GCC unroll 8
+  for (size_t index = 0; index < group; ++index) members += slots[group * groups + index].end <= address;
+  return slots + std::min(group * groups + members, current_->count);
 }
 
 Entry *EntryTree::findFirst(HostRange range) {
@@ -66,8 +71,10 @@ void EntryTree::split(size_t position) {
   if (!spare_) spare_ = new (arena_.allocate(1)) Leaf;
   leaves_.emplace(border.bits(), spare_);
   Leaf &upper = *std::exchange(spare_, spare_->next);
+  upper.slots.fill({});
   upper.span = {border, std::exchange(lower.span.end, border)};
   upper.count = std::copy(lower.begin() + kept, lower.end(), upper.begin()) - upper.begin();
+  std::fill(lower.begin() + kept, lower.end(), Slot());
   lower.count = kept;
   upper.previous = &lower;
   upper.next = std::exchange(lower.next, &upper);
@@ -77,7 +84,7 @@ void EntryTree::split(size_t position) {
 void EntryTree::erase(const Entry &entry) noexcept {
   Slot *slot = seek(lastByteOf(entry.host));
   assert(slot != current_->end() && slot->entry() == &entry);
-  std::copy(slot + 1, current_->end(), slot);
+  *std::copy(slot + 1, current_->end(), slot) = {};
   const size_t left = --current_->count;
   if (--size_ == 0) extent_ = {};
   // Looking at the neighbours misses the cache, so it is done only at each halving.

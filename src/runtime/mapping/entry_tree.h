@@ -43,9 +43,9 @@ private:
   static constexpr std::size_t leafSlots = 64, mostBytesNoted = 0xffff;
 
   struct Slot {
-    HostAddress end;
+    HostAddress end{UINTPTR_MAX}; // an unused slot keeps this
     // With the size at hand, a search that finds nothing reads no entry.
-    std::uintptr_t entryBits : 48, leastBytes : 16;
+    std::uintptr_t entryBits : 48 = 0, leastBytes : 16 = 0;
 
     Entry *entry() const { return reinterpret_cast<Entry *>(entryBits); }
   };
