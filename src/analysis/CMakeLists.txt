@@ -13,6 +13,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp check/*.cpp debuginfo/*.cpp profile/*.
 add_library(ferry_analysis SHARED ${sources})
 target_link_libraries(ferry_analysis PRIVATE ferry_records PkgConfig::libdw)
 target_compile_options(ferry_analysis PRIVATE -fno-plt -ftls-model=initial-exec -fno-builtin-malloc)
+# For a guard zone GCC would use `rep stos`, which takes several times as long as the C library.
+target_compile_options(ferry_analysis PRIVATE -fno-builtin-memset)
 target_link_options(ferry_analysis PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL LINKER:-z,nodelete,-z,defs
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 set_target_properties(ferry_analysis PROPERTIES OUTPUT_NAME ferry-analysis LIBRARY_OUTPUT_DIRECTORY ${runtime_dir}

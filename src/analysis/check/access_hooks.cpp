@@ -46,14 +46,31 @@ std::uint32_t withSide(std::uint32_t kind, HostAddress code) {
   return kind | (inKernel ? byKernel : byHost);
 }
 
+// False if it has done nothing, because `onlyWithin` is set and the range is not within one storage.
+bool noteDeviceStore(HostRange range, HostAddress code, bool onlyWithin) {
+  Checker *running = thisThread.inChecker ? nullptr : theChecker.load(std::memory_order_acquire);
+  if (!running) return false;
+  // A signal's handler may store too.
+  thisThread.inChecker = true;
+  const bool noted = running->permits().note(range, code);
+  thisThread.inChecker = false;
+  if (noted) return true;
+  const Checker::Access checker(Checker::Access::Purpose::DeviceStore);
+  if (onlyWithin && !checker->accesses().isWithinStorage(range)) return false;
+  if (const auto store = checker->accesses().deviceStore(range, code); store.region)
+    checker->permits().grant(store, code);
+  return true;
+}
+
 void examine(HostRange range, std::uint32_t kind, HostAddress code) {
   const bool inDeviceMemory = touchesDevice(range);
+  if (inDeviceMemory && (kind & isStore)) return static_cast<void>(noteDeviceStore(range, code, false));
   if (!inDeviceMemory && (kind & byKernel) && isKernelsOwn(range)) return;
   const Checker::Access checker;
   if (!checker) return;
   Accesses &accesses = checker->accesses();
   if (inDeviceMemory)
-    kind &isStore ? accesses.deviceStore(range, code) : accesses.deviceLoad(range, code);
+    accesses.deviceLoad(range, code);
   else if (kind & byKernel)
     checker->unmapped().report(range, (kind & isStore) != 0, code, true);
   else
@@ -116,15 +133,19 @@ bool __ferry_check_stores(const void *first, std::size_t bytes, std::uint32_t ki
                           std::size_t rounds) {
   const Sweep sweep(first, bytes, stride, rounds);
   if (!isChecking() || isQuiet(sweep, kind)) return true;
-  const Checker::Access checker;
-  if (!checker || !sweep.plausible()) return false;
-  const bool inDeviceMemory = touchesDevice(sweep.hull());
-  if (inDeviceMemory ? !checker->accesses().isWithinStorage(sweep.hull()) : (kind & byKernel) != 0) return false;
+  if (!sweep.plausible()) return false;
   const HostAddress code(__builtin_return_address(0));
-  const bool dense = sweep.step <= bytes;
+  const bool inDeviceMemory = touchesDevice(sweep.hull()), dense = sweep.step <= bytes;
+  if (inDeviceMemory && dense) return noteDeviceStore(sweep.hull(), code, true);
+  const Checker::Access checker;
+  if (!checker) return false;
+  if (inDeviceMemory ? !checker->accesses().isWithinStorage(sweep.hull()) : (kind & byKernel) != 0) return false;
   for (std::size_t index = 0; index < (dense ? 1 : sweep.rounds); ++index) {
     const HostRange range = dense ? sweep.hull() : sweep.round(index);
-    inDeviceMemory ? checker->accesses().deviceStore(range, code) : checker->accesses().hostStore(range, code);
+    if (inDeviceMemory)
+      checker->accesses().deviceStore(range, code);
+    else
+      checker->accesses().hostStore(range, code);
   }
   return true;
 }

@@ -265,7 +265,7 @@ void Accesses::deviceLoad(HostRange range, HostAddress code) {
   range = range.intersection(inProcess(region->storage));
 
   if (is(range, state::deviceUnwritten)) {
-    if (!holdsFill(range)) return deviceStore(range, {});
+    if (!holdsFill(range)) return DeviceStore{region}.note(range);
     return findings_.note(Sighting::in(*region, Kind::Uninitialised, code.pointer(), region->onHost(range)),
                           [&](Wording wording) {
                             describeUninitialised(wording, *region);
@@ -277,7 +277,7 @@ void Accesses::deviceLoad(HostRange range, HostAddress code) {
   forEachRun(range, [&](HostRange run, std::uint8_t state) {
     if (!state::isStale(state)) return;
     const HostRange host = region->onHost(run);
-    if (!equal(region->witnessOf(host.begin), run)) return deviceStore(run, {});
+    if (!equal(region->witnessOf(host.begin), run)) return DeviceStore{region}.note(run);
     if (agree(*region, host)) return;
     region->readStale = true;
     findings_.note(Sighting::in(*region, Kind::StaleOnDevice, code.pointer(), host), [&](Wording wording) {
@@ -288,17 +288,25 @@ void Accesses::deviceLoad(HostRange range, HostAddress code) {
   });
 }
 
-void Accesses::deviceStore(HostRange range, HostAddress code) {
-  if (code) checkBounds(range, code, true);
+Accesses::DeviceStore Accesses::deviceStore(HostRange range, HostAddress code) {
+  const bool within = !code || checkBounds(range, code, true);
   Region *region = regions_.inspectedAt(range.begin);
-  if (!region) return;
-  forEachRun(range.intersection(inProcess(region->storage)), [&](HostRange run, std::uint8_t state) {
+  if (!region) return {};
+  const DeviceStore store{region, region->mirrored() ? numberOfWriter(*region, code) : 0};
+  store.note(range.intersection(inProcess(region->storage)));
+  // Part of a routine's storage may belong to an association.
+  return within && (region->use != Region::Use::Routine || !regions_.hasAssociations(region->device)) ? store
+                                                                                                      : DeviceStore();
+}
+
+void Accesses::DeviceStore::note(HostRange range) const {
+  forEachRun(range, [&](HostRange run, std::uint8_t state) {
     if (state == state::deviceNewest) return;
     states.fill(run, state::deviceNewest);
     if (!region->mirrored() || region->hostGone) return;
     const HostRange host = region->onHost(run);
     hostWitness.copyFrom(host, host.begin.pointer());
-    states.fill(host, state::hostStale(numberOfWriter(*region, code)));
+    states.fill(host, state::hostStale(writer));
   });
 }
 

@@ -11,11 +11,21 @@ class Accesses {
 public:
   Accesses(const Regions &regions, Findings &findings) : regions_(regions), findings_(findings) {}
 
+  // What the stores of one instruction to one region do.
+  struct DeviceStore {
+    const Region *region = nullptr;
+    unsigned writer = 0;
+
+    // It changes only the states of these bytes and of their twins on the host.
+    void note(HostRange range) const;
+  };
+
   // `code` is the return address that stands for the access. Device accesses are in the device's addresses.
   void hostLoad(HostRange range, HostAddress code);
   void hostStore(HostRange range, HostAddress code, const Region *except = nullptr);
   void deviceLoad(HostRange range, HostAddress code);
-  void deviceStore(HostRange range, HostAddress code);
+  // The result has no region if the store hit none, or met the edge of one.
+  DeviceStore deviceStore(HostRange range, HostAddress code);
   bool isWithinStorage(HostRange range) const;
 
   void regionMade(Region &region);

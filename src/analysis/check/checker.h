@@ -3,8 +3,8 @@
 #include "check/contents.h"
 #include "check/lifetimes.h"
 #include "check/process.h"
+#include "check/store_permits.h"
 #include "mapping/map_list.h"
-#include "support/spin_lock.h"
 
 namespace ferry::check {
 
@@ -14,10 +14,14 @@ public:
   // The locked checker, or none if it does not run or if this thread is inside it already.
   class Access {
   public:
-    Access() : checker_(thisThread.inChecker ? nullptr : theChecker.load(std::memory_order_acquire)) {
+    enum class Purpose { Any, DeviceStore };
+
+    explicit Access(Purpose purpose = Purpose::Any)
+        : checker_(thisThread.inChecker ? nullptr : theChecker.load(std::memory_order_acquire)) {
       if (!checker_) return;
       thisThread.inChecker = true;
       checker_->lock_.lock();
+      if (purpose == Purpose::Any) checker_->permits_.revoke();
     }
     Access(const Access &) = delete;
     ~Access() {
@@ -50,6 +54,8 @@ public:
   void on(const observe::KernelRan &event) override;
   void on(const observe::Aborting &event) override;
 
+  StorePermits &permits() { return permits_; }
+
   // These need an Access.
   void storageFreed(HostRange range, HostAddress code);
   void scopeEnded(HostRange range, HostAddress code);
@@ -78,6 +84,7 @@ private:
   Region *transferEnd(const observe::Transferred &event, DeviceId device, std::uintptr_t address, std::uintptr_t other);
   void kernelBegins(const observe::KernelRan &event);
 
+  StorePermits permits_;
   SpinLock lock_;
   Labels labels_;
   Regions regions_;

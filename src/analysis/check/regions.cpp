@@ -22,23 +22,25 @@ const Part &Region::partAt(HostAddress address) const {
 
 Region &Regions::add(std::shared_ptr<Region> region) {
   Region &added = *region;
+  added.self = std::move(region);
   devices_.resize(std::max<std::size_t>(devices_.size(), number(added.device) + 1));
   OfDevice &device = devices_[number(added.device)];
-  if (added.mirrored()) device.byHost[added.host.end.bits()] = &added;
+  if (added.mirrored()) device.byHost.add(added);
   if (added.use == Region::Use::Associated)
-    device.associations.push_back(std::move(region));
+    device.associations.push_back(&added);
   else
-    device.owners[added.storage.end.bits()] = std::move(region);
+    device.owners.add(added);
   return added;
 }
 
-void Regions::remove(const Region &region) {
+void Regions::remove(Region &region) {
   OfDevice &device = devices_[number(region.device)];
-  if (region.mirrored()) device.byHost.erase(region.host.end.bits());
+  if (region.mirrored()) device.byHost.remove(region);
   if (region.use == Region::Use::Associated)
-    std::erase_if(device.associations, [&](const auto &each) { return each.get() == &region; });
+    std::erase(device.associations, &region);
   else
-    device.owners.erase(region.storage.end.bits());
+    device.owners.remove(region);
+  const std::shared_ptr<Region> last = std::move(region.self);
 }
 
 Region *Regions::at(DeviceId id, DeviceAddress begin, Region::Use use) const {
@@ -47,10 +49,9 @@ Region *Regions::at(DeviceId id, DeviceAddress begin, Region::Use use) const {
   if (use == Region::Use::Associated) {
     const auto found =
         std::ranges::find_if(device.associations, [&](auto &each) { return each->storage.contains(begin); });
-    return found == device.associations.end() ? nullptr : found->get();
+    return found == device.associations.end() ? nullptr : *found;
   }
-  const auto found = device.owners.upper_bound(begin.bits());
-  return found != device.owners.end() && found->second->storage.contains(begin) ? found->second.get() : nullptr;
+  return device.owners.at(begin);
 }
 
 Region *Regions::holding(DeviceId device, DeviceAddress address) const {
@@ -62,26 +63,24 @@ Region *Regions::inspectedAt(HostAddress address, std::size_t margin) const {
   for (std::size_t index = 0; index < devices_.size(); ++index) {
     Region *region = holding(DeviceId(index), DeviceAddress(address.bits()));
     if (region && region->inspected) return region;
-    const auto near = devices_[index].owners.upper_bound(address.bits() - margin);
-    if (near != devices_[index].owners.end() && near->second->guarded() &&
+    const auto near = devices_[index].owners.byEnd().upper_bound(address.bits() - margin);
+    if (near != devices_[index].owners.byEnd().end() && near->second->guarded() &&
         near->second->storage.begin.bits() <= address.bits() + margin)
-      return near->second.get();
+      return near->second;
   }
   return nullptr;
 }
 
 Region *Regions::mirroring(DeviceId id, HostAddress address) const {
   if (std::cmp_greater_equal(number(id), devices_.size()) || id == DeviceId::Host) return nullptr;
-  const Index &index = devices_[number(id)].byHost;
-  const auto found = index.upper_bound(address.bits());
-  return found != index.end() && found->second->host.contains(address) ? found->second : nullptr;
+  return devices_[number(id)].byHost.at(address);
 }
 
 llvm::SmallVector<Region *, 4> Regions::mirroring(HostRange range) const {
   llvm::SmallVector<Region *, 4> regions;
   for (const OfDevice &device : devices_)
-    for (auto each = device.byHost.upper_bound(range.begin.bits());
-         each != device.byHost.end() && each->second->host.overlaps(range); ++each)
+    for (auto each = device.byHost.byEnd().upper_bound(range.begin.bits());
+         each != device.byHost.byEnd().end() && each->second->host.overlaps(range); ++each)
       regions.push_back(each->second);
   return regions;
 }
@@ -89,7 +88,7 @@ llvm::SmallVector<Region *, 4> Regions::mirroring(HostRange range) const {
 std::vector<Region *> Regions::all() const {
   std::vector<Region *> regions;
   for (const OfDevice &device : devices_)
-    for (const auto &[end, region] : device.owners) regions.push_back(region.get());
+    for (const auto &[end, region] : device.owners.byEnd()) regions.push_back(region);
   return regions;
 }
 

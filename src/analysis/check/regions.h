@@ -2,6 +2,7 @@
 
 #include "check/labels.h"
 #include "observe/events.h"
+#include "support/address_hash.h"
 
 #include <absl/container/btree_map.h>
 #include <llvm/ADT/SmallVector.h>
@@ -36,6 +37,8 @@ struct Region : std::enable_shared_from_this<Region> {
     std::size_t count;
   };
 
+  // Keeps it alive while it is in `Regions`.
+  std::shared_ptr<Region> self;
   DeviceId device;
   Use use;
   DeviceRange storage;
@@ -92,7 +95,7 @@ struct Region : std::enable_shared_from_this<Region> {
 class Regions {
 public:
   Region &add(std::shared_ptr<Region> region);
-  void remove(const Region &region);
+  void remove(Region &region);
 
   Region *at(DeviceId device, DeviceAddress begin, Region::Use use) const;
   Region *holding(DeviceId device, DeviceAddress address) const;
@@ -102,15 +105,43 @@ public:
   // On all devices.
   llvm::SmallVector<Region *, 4> mirroring(HostRange range) const;
   std::vector<Region *> all() const;
+  bool hasAssociations(DeviceId device) const { return !devices_[number(device)].associations.empty(); }
 
 private:
-  // By the end of the range.
-  using Index = absl::btree_map<std::uintptr_t, Region *>;
+  // Regions by one of their two ranges.
+  template <class Range, Range Region::*member> class Index {
+  public:
+    using Address = decltype(Range::begin);
+
+    void add(Region &region) { hintFor((region.*member).begin) = byEnd_[(region.*member).end.bits()] = &region; }
+    void remove(const Region &region) {
+      byEnd_.erase((region.*member).end.bits());
+      hintFor((region.*member).begin) = nullptr;
+    }
+    Region *at(Address address) const {
+      Region *&hint = hintFor(address);
+      if (hint && (hint->*member).contains(address)) return hint;
+      const auto found = byEnd_.upper_bound(address.bits());
+      if (found == byEnd_.end() || !(found->second->*member).contains(address)) return nullptr;
+      if ((found->second->*member).begin == address) hint = found->second;
+      return found->second;
+    }
+    const auto &byEnd() const { return byEnd_; }
+
+  private:
+    Region *&hintFor(Address address) const { return hints_[hashOf(address, hintBits)]; }
+
+    static constexpr unsigned hintBits = 10;
+    absl::btree_map<std::uintptr_t, Region *> byEnd_;
+    // Most events name a region by its start.
+    mutable std::array<Region *, 1 << hintBits> hints_{};
+  };
+
   struct OfDevice {
-    absl::btree_map<std::uintptr_t, std::shared_ptr<Region>> owners;
+    Index<DeviceRange, &Region::storage> owners;
     // Entries inside storage that the program has allocated. Several may share it.
-    std::vector<std::shared_ptr<Region>> associations;
-    Index byHost;
+    std::vector<Region *> associations;
+    Index<HostRange, &Region::host> byHost;
   };
 
   std::vector<OfDevice> devices_;

@@ -46,7 +46,14 @@ bool SparseBytes::all(std::span<const std::uint8_t> bytes, shadow::Test test) {
   return (found & shadow::repeated(test.mask, word)) == 0;
 }
 
-void SparseBytes::fill(HostRange range, std::uint8_t value) const {
+bool SparseBytes::allPieces(HostRange range, shadow::Test test) const {
+  return forEachPiece(range, [&](HostRange piece) {
+    const std::uint8_t *bytes = find(piece.begin);
+    return bytes ? all({bytes, piece.size()}, test) : test.quiet == 0;
+  });
+}
+
+void SparseBytes::fillPieces(HostRange range, std::uint8_t value) const {
   forEachPiece(range, [&](HostRange piece) {
     // Reading a page that was never written takes no memory.
     if (value != 0 || !all(piece, {0xff, 0})) std::memset(&(*this)[piece.begin], value, piece.size());
@@ -54,7 +61,7 @@ void SparseBytes::fill(HostRange range, std::uint8_t value) const {
   });
 }
 
-void SparseBytes::copyFrom(HostRange range, const void *source) const {
+void SparseBytes::copyPieces(HostRange range, const void *source) const {
   forEachPiece(range, [&](HostRange piece) {
     std::memcpy(&(*this)[piece.begin], (HostAddress(source) + (piece.begin - range.begin)).pointer(), piece.size());
     return true;

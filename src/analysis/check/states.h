@@ -38,13 +38,15 @@ inline constexpr std::uint8_t deviceUnwritten = deviceStale(31);
 template <class Visit> void forEachRun(HostRange range, Visit visit) {
   while (!range.empty()) {
     const std::uint8_t state = states.get(range.begin);
-    HostRange run = HostRange::of(range.begin, 1);
+    HostRange run{range.begin, range.begin};
     for (std::size_t step = 64; step != 0;) {
       const HostRange more = HostRange::of(run.end, std::min(step, range.end - run.end));
       const bool same = !more.empty() && states.all(more, {0xff, state});
       if (same) run.end = more.end;
       step = same ? std::min<std::size_t>(2 * step, 1 << 16) : more.size() / 2;
     }
+    // Another thread may have changed the first byte meanwhile.
+    if (run.empty()) continue;
     visit(run, state);
     range.begin = run.end;
   }
