@@ -11,17 +11,19 @@ double call(long) {
   return nanosPerOpAtAnySize(1, [] { kernel(nullptr); });
 }
 
+// One block for both sides, because some processors are slow at the distance that malloc leaves between two.
 double copyOnce(long bytes) {
-  std::vector<char> host(bytes), device(bytes);
-  return nanosPerOpAtAnySize(1, [&] { copy(device.data(), host.data(), bytes); });
+  std::vector<char> both(2 * bytes);
+  return nanosPerOpAtAnySize(1, [&] { copy(&both[bytes], both.data(), bytes); });
 }
 
 // Copies `pieces` there, calls a kernel, and copies them back.
 double roundTrip(long pieces, long bytes) {
-  std::vector<char> host(pieces * bytes), device(pieces * bytes);
+  std::vector<char> both(2 * pieces * bytes);
+  char *host = both.data(), *device = &both[pieces * bytes];
   return nanosPerOpAtAnySize(1, [&] {
     for (long at = 0; at < pieces * bytes; at += bytes) copy(&device[at], &host[at], bytes);
-    kernel(device.data());
+    kernel(device);
     for (long at = 0; at < pieces * bytes; at += bytes) copy(&host[at], &device[at], bytes);
   });
 }

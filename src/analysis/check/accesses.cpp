@@ -3,6 +3,7 @@
 #include "check/heap.h"
 #include "support/analysis.h"
 #include "support/code_place.h"
+#include "support/copy_bytes.h"
 
 #include <cstring>
 
@@ -55,7 +56,7 @@ void makeDeviceStale(Region &region, HostRange host, unsigned writer) {
   region.needWitness();
   forEachRun(region.onDevice(host), [&](HostRange run, std::uint8_t state) {
     if (state != state::deviceInStep && state != state::deviceNewest) return;
-    std::memcpy(region.witnessOf(region.onHost(run.begin)), run.begin.pointer(), run.size());
+    copyBytes(region.witnessOf(region.onHost(run.begin)), run.begin.pointer(), run.size());
     states.fill(run, state::deviceStale(writer));
   });
 }

@@ -3,6 +3,7 @@
 #include "check/heap.h"
 #include "check/process.h"
 #include "support/analysis.h"
+#include "support/copy_bytes.h"
 
 #include <sys/mman.h>
 
@@ -143,7 +144,7 @@ void Contents::remember(Region &region, HostRange range) {
   if (range == region.host && !region.witness)
     region.witness = std::make_unique_for_overwrite<std::uint8_t[]>(range.size());
   region.needWitness();
-  std::memcpy(region.witnessOf(range.begin), range.begin.pointer(), range.size());
+  copyBytes(region.witnessOf(range.begin), range.begin.pointer(), range.size());
   region.transferred = region.transferred.empty() ? range : region.transferred.hull(range);
   if (range.contains(region.transferred)) region.ranStale = false;
 }
@@ -152,7 +153,7 @@ void Contents::remember(Region &region, HostRange range) {
 void Contents::adoptImageVariable(Region &region) {
   region.needWitness();
   region.transferred = region.host;
-  std::memcpy(region.witness.get(), region.storage.begin.pointer(), region.storage.size());
+  copyBytes(region.witness.get(), region.storage.begin.pointer(), region.storage.size());
   if (instrumented) accesses_.copiedIn(region, region.host);
   forEachWord(region.host, [&](HostAddress word) {
     if (!looksLikeAddress(word) && !looksLikeAddress(region.onDevice(word))) return;

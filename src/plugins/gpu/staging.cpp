@@ -1,9 +1,9 @@
 #include "gpu/staging.h"
 
+#include "support/copy_bytes.h"
+
 #include <bit>
 #include <cassert>
-#include <cstring>
-
 namespace ferry::gpu {
 namespace {
 
@@ -13,7 +13,7 @@ constexpr size_t smallestBank = 256 << 10, pieceAlignment = 64;
 
 void HostCopy::run() const {
   for (size_t row = 0; row < rows; ++row)
-    std::memcpy((to + row * toPitch).pointer(), (from + row * fromPitch).pointer(), bytes);
+    copyBytes((to + row * toPitch).pointer(), (from + row * fromPitch).pointer(), bytes);
 }
 
 void Staging::Bank::deliver() {

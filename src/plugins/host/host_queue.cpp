@@ -1,6 +1,7 @@
 #include "host/host_queue.h"
 
 #include "host/function_kernel.h"
+#include "support/copy_bytes.h"
 #include "support/huge_pages.h"
 
 #include <cstring>
@@ -16,14 +17,14 @@ struct Rows {
 // With a constant `Bytes`, a row is one load and one store, and the processor overlaps the cache misses of many.
 template <class Bytes> void copyRows(Rows to, Rows from, std::size_t rows, Bytes bytes) {
   for (std::size_t row = 0; row < rows; ++row)
-    std::memmove(to.first + row * to.pitch, from.first + row * from.pitch, bytes);
+    copyBytes(to.first + row * to.pitch, from.first + row * from.pitch, bytes);
 }
 
 template <std::size_t Count> constexpr std::integral_constant<std::size_t, Count> constant;
 
 void copyAtOnce(const plugin::Copy &copy, bool toDevice) {
   void *host = copy.host.pointer(), *device = copy.device.pointer();
-  std::memmove(toDevice ? device : host, toDevice ? host : device, copy.bytes);
+  copyBytes(toDevice ? device : host, toDevice ? host : device, copy.bytes);
 }
 
 // For a block about the size of a core's cache, the C library picks by the two addresses among methods that differ
@@ -64,7 +65,7 @@ public:
   }
 
   bool copyFromDevice(DeviceAddress to, plugin::Device & /*source*/, DeviceAddress from, std::size_t bytes) override {
-    std::memmove(to.pointer(), from.pointer(), bytes);
+    copyBytes(to.pointer(), from.pointer(), bytes);
     return true;
   }
 

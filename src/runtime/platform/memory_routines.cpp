@@ -1,6 +1,7 @@
 #include "platform/memory_routines.h"
 
 #include "observe/events.h"
+#include "support/copy_bytes.h"
 
 #include <cstring>
 
@@ -54,8 +55,8 @@ PendingWork startUnobserved(Location to, Location from, Rows rows) {
         from.device->device, Direction::ToHost,
         {{HostAddress(to.address), DeviceAddress(from.address), rows.bytes}, rows.count, rows.toPitch, rows.fromPitch});
   for (size_t row = 0; row < rows.count; ++row)
-    std::memmove(HostAddress(to.address + row * rows.toPitch).pointer(),
-                 HostAddress(from.address + row * rows.fromPitch).pointer(), rows.bytes);
+    copyBytes(HostAddress(to.address + row * rows.toPitch).pointer(),
+              HostAddress(from.address + row * rows.fromPitch).pointer(), rows.bytes);
   return {};
 }
 

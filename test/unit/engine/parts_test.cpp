@@ -1,4 +1,5 @@
 // The structures under the engine, each against a plain twin.
+#include "support/copy_bytes.h"
 #include "support/environment.h"
 #include "unit/engine/test_device.h"
 
@@ -78,6 +79,20 @@ TEST(EntryIndex, APointerLeadsToASectionFromItsBase) {
   for (const std::uintptr_t address : {100, 150, 190, 194})
     EXPECT_EQ(index.findPointee(HostAddress(address)), &section);
   for (const std::uintptr_t address : {0, 99, 195}) EXPECT_EQ(index.findPointee(HostAddress(address)), nullptr);
+}
+
+TEST(CopyBytes, AgreesWithMemmoveAtEveryDistance) {
+  std::vector<std::uint8_t> start(64 << 10);
+  std::ranges::generate(start, std::mt19937(1));
+  for (const size_t bytes : {0, 2048, 2049, 4096, 10000})
+    for (const size_t pages : {0, 1, 2, 3, 4, 5, 8})
+      for (size_t lead = 0; lead < 40; ++lead) {
+        constexpr size_t page = 4096, from = 4 * page;
+        std::vector expected = start, copied = start;
+        std::memmove(&expected[pages * page + lead], &expected[from], bytes);
+        copyBytes(&copied[pages * page + lead], &copied[from], bytes);
+        ASSERT_EQ(copied, expected) << bytes << " bytes to " << pages * page + lead;
+      }
 }
 
 TEST(MemoryPool, BlocksAreAlignedAndApartAndIdleMemoryIsCapped) {

@@ -4,10 +4,9 @@
 #include "device/transfer_plan.h"
 #include "mapping/mapping_errors.h"
 #include "platform/memory_routines.h"
+#include "support/copy_bytes.h"
 
 #include <cstdlib>
-#include <cstring>
-
 namespace ferry::acc::gcc {
 namespace {
 
@@ -25,7 +24,7 @@ Accelerator *startCopy(Construct &construct, void *to, const void *from, size_t 
   construct.nowait = !async.isSync();
   construct.queue = async.queue();
   Accelerator *accelerator = prepareAccelerator(construct);
-  if (!accelerator) std::memmove(to, from, bytes);
+  if (!accelerator) copyBytes(to, from, bytes);
   return accelerator;
 }
 
@@ -105,7 +104,7 @@ void copyBetweenDevices(Construct construct, void *to, void *from, size_t bytes,
     const Location target = locateCopy(construct, toNumber, HostRange::of(HostAddress(to), bytes));
     const Location source = locateCopy(construct, fromNumber, HostRange::of(HostAddress(from), bytes));
     Accelerator *sender = acceleratorOf(DeviceType::Current, fromNumber);
-    if (!sender) return (void)std::memmove(to, from, bytes);
+    if (!sender) return copyBytes(to, from, bytes);
     construct.device = sender->id();
     waitFor(sender, asyncOf(async), Async::sync());
     const auto hostView = sender->access().lockHostView();
