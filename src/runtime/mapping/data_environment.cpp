@@ -20,11 +20,12 @@ void announceStorage(const Construct &construct, const Entry &entry, Storage::Ch
 
 } // namespace
 
-std::unique_lock<SpinLock> DataEnvironment::lockSettled(HostRange range) {
+DataEnvironment::Settled DataEnvironment::lockSettled(HostRange range) {
   for (Backoff backoff;; backoff.pause()) {
     std::unique_lock guard(device_.lock());
-    const Entry *entry = index_.findOverlap(range);
-    if (!entry || !entry->unsettled) return guard;
+    Entry *entry = index_.findOverlap(range);
+    if (!entry || !entry->unsettled) [[likely]]
+      return {std::move(guard), entry};
     guard.unlock();
     Job::pollDetached(*this);
   }
@@ -32,9 +33,13 @@ std::unique_lock<SpinLock> DataEnvironment::lockSettled(HostRange range) {
 
 std::optional<Entry> DataEnvironment::find(HostRange range) {
   const HostRange sought = range.empty() ? HostRange::of(range.begin, 1) : range;
-  const auto guard = lockSettled(sought);
-  const Entry *entry = index_.findOverlap(sought);
+  const auto [guard, entry] = lockSettled(sought);
   return entry && entry->host.contains(sought) ? std::optional(*entry) : std::nullopt;
+}
+
+DeviceAddress DataEnvironment::deviceAddressOf(HostAddress address) {
+  const auto [guard, entry] = lockSettled(HostRange::of(address, 1));
+  return entry ? entry->deviceAddressOf(address) : DeviceAddress();
 }
 
 std::vector<Entry> DataEnvironment::entries() {
@@ -59,8 +64,9 @@ size_t DataEnvironment::attachmentCount() {
 void DataEnvironment::associate(const Construct &construct, HostRange host, DeviceAddress device, Entry::Owner owner,
                                 Name name) {
   if (host.empty()) return;
-  const auto guard = lockSettled(host);
-  if (const Entry *conflict = index_.findFirst(host)) {
+  const auto [guard, overlapping] = lockSettled(host);
+  if (overlapping) {
+    const Entry *conflict = index_.findFirst(host);
     if (conflict->host == host && conflict->device == device && conflict->owner == owner) return;
     fail(Error::Kind::Program,
          "{} cannot be given new storage on device {}\n{} of its {} bytes are already mapped as {}\nrelease that first",
@@ -76,8 +82,7 @@ void DataEnvironment::associate(const Construct &construct, HostRange host, Devi
 }
 
 void DataEnvironment::disassociate(const Construct &construct, HostAddress host, Entry::Owner owner) {
-  const auto guard = lockSettled(HostRange::of(host, 1));
-  Entry *entry = index_.find(host);
+  const auto [guard, entry] = lockSettled(HostRange::of(host, 1));
   if (!entry || entry->host.begin != host || entry->owner != owner)
     fail(Error::Kind::Program, "the data at {} was not associated with storage on device {}{}", host.pointer(),
          number(device_.id()), entry ? "\nit is part of what was mapped as " + describeOrigin(*entry) : "");

@@ -26,6 +26,8 @@ public:
 
   // A copy of the entry that holds the whole range, or the address if the range is empty.
   std::optional<Entry> find(HostRange range);
+  // Null if the address is not mapped.
+  DeviceAddress deviceAddressOf(HostAddress address);
   // Copies of all entries, in the order of their addresses.
   std::vector<Entry> entries();
   // Whether any entry has storage that a construct or the program gave it.
@@ -48,7 +50,11 @@ private:
   friend class Job;
 
   // Locks the device at a moment when no entry in the range is unsettled.
-  std::unique_lock<SpinLock> lockSettled(HostRange range);
+  struct Settled {
+    std::unique_lock<SpinLock> guard;
+    Entry *overlapping; // any of them
+  };
+  Settled lockSettled(HostRange range);
   void remove(const Construct &construct, Entry &entry) noexcept;
 
   Device &device_;

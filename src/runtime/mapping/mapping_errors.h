@@ -11,6 +11,6 @@ namespace ferry {
                                                               const Entry &conflict);
 
 // "'name' at file:line:column", as far as they are known.
-std::string describeOrigin(const Entry &entry);
+[[gnu::cold, gnu::noinline]] std::string describeOrigin(const Entry &entry);
 
 } // namespace ferry

@@ -61,8 +61,7 @@ void *mappedPointer(const void *host, int number) {
   if (!device) return const_cast<void *>(host);
   const HostAddress address(host);
   if (observe::listening()) observe::emit(observe::AddressGiven{device->device.id(), address});
-  const std::optional<Entry> entry = device->environment.find({address, address});
-  return entry ? entry->deviceAddressOf(address).pointer() : nullptr;
+  return device->environment.deviceAddressOf(address).pointer();
 }
 
 HostRange checkedRange(const Construct &construct, const void *begin, size_t bytes) {
@@ -111,12 +110,12 @@ FERRY_EXPORT void llvm_omp_target_unlock_mem(void *memory, int number) noexcept 
   });
 }
 
-FERRY_EXPORT int omp_target_is_present(const void *host, int number) noexcept {
+FERRY_EXPORT [[gnu::flatten]] int omp_target_is_present(const void *host, int number) noexcept {
   return runRoutine(FERRY_THIS_ROUTINE, number, 0,
                     [&](const Construct &) { return host && mappedPointer(host, number) ? 1 : 0; });
 }
 
-FERRY_EXPORT void *omp_get_mapped_ptr(const void *host, int number) noexcept {
+FERRY_EXPORT [[gnu::flatten]] void *omp_get_mapped_ptr(const void *host, int number) noexcept {
   return runRoutine<void *>(FERRY_THIS_ROUTINE, number, nullptr,
                             [&](const Construct &) { return host ? mappedPointer(host, number) : nullptr; });
 }
@@ -130,8 +129,8 @@ FERRY_EXPORT int omp_target_is_accessible(const void *memory, size_t bytes, int 
   });
 }
 
-FERRY_EXPORT int omp_target_associate_ptr(const void *host, const void *storage, size_t bytes, size_t offset,
-                                          int number) noexcept {
+FERRY_EXPORT [[gnu::flatten]] int omp_target_associate_ptr(const void *host, const void *storage, size_t bytes,
+                                                           size_t offset, int number) noexcept {
   return runRoutine(FERRY_THIS_ROUTINE, number, failed, [&](const Construct &construct) {
     OffloadDevice &device = otherThanHost(construct, number);
     checkedRange(construct, storage, offset);
@@ -142,7 +141,7 @@ FERRY_EXPORT int omp_target_associate_ptr(const void *host, const void *storage,
   });
 }
 
-FERRY_EXPORT int omp_target_disassociate_ptr(const void *host, int number) noexcept {
+FERRY_EXPORT [[gnu::flatten]] int omp_target_disassociate_ptr(const void *host, int number) noexcept {
   return runRoutine(FERRY_THIS_ROUTINE, number, failed, [&](const Construct &construct) {
     otherThanHost(construct, number)
         .environment.disassociate(construct, checkedRange(construct, host, 1).begin, Entry::Owner::Program);

@@ -175,8 +175,7 @@ FERRY_EXPORT void *acc_deviceptr(void *host) noexcept {
     Accelerator *accelerator = prepareAccelerator(construct);
     if (!accelerator) return host;
     if (observe::listening()) observe::emit(observe::AddressGiven{construct.device, HostAddress(host)});
-    const std::optional<Entry> entry = accelerator->device().environment.find(HostRange::of(HostAddress(host), 0));
-    return entry ? entry->deviceAddressOf(HostAddress(host)).pointer() : nullptr;
+    return accelerator->device().environment.deviceAddressOf(HostAddress(host)).pointer();
   });
 }
 

@@ -131,9 +131,8 @@ FERRY_EXPORT void *__tgt_acc_get_deviceptr(const Location *location, void * /*ba
   return orAbort(construct, [&]() -> void * {
     Accelerator *accelerator = acceleratorFor(construct);
     if (!accelerator) return host;
-    const HostAddress address(host);
-    if (const auto entry = platform::device(accelerator->id()).environment.find(HostRange::of(address, 0)))
-      return entry->deviceAddressOf(address).pointer();
+    if (const DeviceAddress mapped = platform::device(accelerator->id()).environment.deviceAddressOf(HostAddress(host)))
+      return mapped.pointer();
     return TypeFlags(flags).any(Type::IfPresent) ? host : nullptr;
   });
 }
