@@ -34,7 +34,7 @@ constexpr std::size_t piece = 64 << 10;
 [[gnu::noinline]] void copyLarge(const plugin::Copy &copy, bool toDevice) {
   // Faults are most of the cost of a first copy. Where a kernel touches only a few bytes, huge pages would be waste.
   if (toDevice) preferHugePages(HostRange::of(HostAddress(copy.device.bits()), copy.bytes));
-  if (copy.bytes > 64 * piece) return copyAtOnce(copy, toDevice);
+  if (copy.bytes > coreCacheBytes()) return copyAtOnce(copy, toDevice);
   const std::size_t pieces = (copy.bytes + piece - 1) / piece;
   for (std::size_t turn = 0; turn < pieces; ++turn) {
     const std::size_t offset = piece * (toDevice ? turn : pieces - 1 - turn);

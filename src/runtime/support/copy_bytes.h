@@ -1,18 +1,26 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 
 namespace ferry {
+
+inline std::size_t coreCacheBytes() {
+  static const std::size_t bytes = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), 0L);
+  return bytes;
+}
+
 namespace detail {
 
 // The C library copies more than this, and less than a core's cache, with `rep movsb`.
-inline constexpr std::size_t longestVectorCopy = 2048, largestCoreCache = 4 << 20;
+inline constexpr std::size_t longestVectorCopy = 2048;
 
 [[gnu::noinline]] inline void copyInShortPieces(std::byte *to, const std::byte *from, std::size_t bytes) {
-  if (bytes > largestCoreCache || (from < to && to < from + bytes)) return (void)std::memmove(to, from, bytes);
+  if (bytes > coreCacheBytes() || (from < to && to < from + bytes)) return (void)std::memmove(to, from, bytes);
   for (std::size_t offset = 0; offset < bytes; offset += longestVectorCopy)
     std::memmove(to + offset, from + offset, std::min(longestVectorCopy, bytes - offset));
 }
