@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Ferry VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "An offload runtime for OpenMP and OpenACC programs")
 
@@ -14,6 +14,7 @@ set(FERRY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,un
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/GccPlugins.cmake)
 
 # The build tree has the layout of an installed one, so that the tool finds the runtime in the same way.
 set(FERRY_RUNTIME_DIR lib/ferry)
@@ -21,6 +22,7 @@ set(FERRY_RUNTIME_DIR lib/ferry)
 add_subdirectory(src/runtime)
 add_subdirectory(src/plugins)
 add_subdirectory(src/analysis)
+add_subdirectory(src/gcc)
 add_subdirectory(src/tool)
 
 install(DIRECTORY include/ferry TYPE INCLUDE)

@@ -4,7 +4,7 @@
 VPATH = source/bench:source/examples
 HEADERS = measure.h arguments.h
 CC = clang-$(RELEASE) -O2 -g $(OPENMP)
-CXX = clang++-$(RELEASE) -O2 -g -std=c++20 $(OPENMP)
+CXX = clang++-$(RELEASE) -O2 -g -std=c++23 $(OPENMP)
 OPENMP = -fopenmp $(TOOLCHAIN)
 DEVICE = -fopenmp-targets=x86_64-pc-linux-gnu
 LIBRARIES = 200
@@ -32,7 +32,7 @@ poisson poisson.exact: poisson.f90 ferry
 	flang-22 -O2 -g $< $$(./ferry flags flang-22 $(if $(suffix $@),--check)) -o $@
 
 openacc: openacc.cpp $(HEADERS)
-	g++ -O2 -g -std=c++20 -ftree-vectorize -fvect-cost-model=cheap $< $$(./ferry flags g++) -o $@
+	g++ -O2 -g -std=c++23 -ftree-vectorize -fvect-cost-model=cheap $< $$(./ferry flags g++) -o $@
 
 whole: whole.c
 	clang-$(RELEASE) -O2 -static $< -o $@

@@ -22,6 +22,8 @@ target_include_directories(ferry_headers INTERFACE
 target_include_directories(ferry_headers SYSTEM INTERFACE
   $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>
   $<TARGET_PROPERTY:absl::btree,INTERFACE_INCLUDE_DIRECTORIES>)
+# Debian 12's Abseil includes <ciso646>, which has a #warning.
+target_compile_options(ferry_headers INTERFACE -Wno-cpp)
 target_link_libraries(ferry_headers INTERFACE ferry_llvm Threads::Threads ${CMAKE_DL_LIBS})
 if(FERRY_SANITIZE MATCHES address)
   # Abseil's B-tree then checks its iterators, and reports through this.

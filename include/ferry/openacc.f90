@@ -1,8 +1,18 @@
-! gfortran's module openacc, and the parts of OpenACC 3.3 that it lacks. Compile this file with the program, and link
-! with Ferry.
+! The routines of OpenACC 3.3, for use in place of gfortran's module openacc. Compile this file with the program, and
+! link with Ferry.
 module ferry_openacc
   use, intrinsic :: iso_c_binding, only: c_int, c_int32_t, c_int64_t, c_ptr, c_size_t
-  use openacc
+  ! What every release from 12 on has. Later ones also have some of the routines below.
+  use openacc, only: openacc_version, acc_device_kind, acc_device_none, acc_device_default, acc_device_host, &
+    acc_device_not_host, acc_device_nvidia, acc_device_radeon, acc_device_property_kind, acc_device_property, &
+    acc_property_memory, acc_property_free_memory, acc_property_name, acc_property_vendor, acc_property_driver, &
+    acc_handle_kind, acc_async_noval, acc_async_sync, acc_get_num_devices, acc_set_device_type, acc_get_device_type, &
+    acc_set_device_num, acc_get_device_num, acc_get_property, acc_get_property_string, acc_async_test, &
+    acc_async_test_all, acc_wait, acc_async_wait, acc_wait_async, acc_wait_all, acc_async_wait_all, &
+    acc_wait_all_async, acc_init, acc_shutdown, acc_on_device, acc_copyin, acc_present_or_copyin, acc_pcopyin, &
+    acc_create, acc_present_or_create, acc_pcreate, acc_copyout, acc_delete, acc_update_device, acc_update_self, &
+    acc_is_present, acc_copyin_async, acc_create_async, acc_copyout_async, acc_delete_async, &
+    acc_update_device_async, acc_update_self_async, acc_copyout_finalize, acc_delete_finalize
   implicit none
   private :: c_int, c_int32_t, c_int64_t, c_ptr, c_size_t
 

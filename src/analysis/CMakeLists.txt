@@ -36,21 +36,7 @@ target_compile_options(ferry_instrument PRIVATE -O0 -g0 -fno-rtti -fno-sanitize=
 set_target_properties(ferry_instrument PROPERTIES PREFIX "" OUTPUT_NAME ferry-instrument
                       LIBRARY_OUTPUT_DIRECTORY ${runtime_dir})
 
-# GCC loads only a pass that was built for its own release, which the file's name gives.
-execute_process(COMMAND gcc -print-file-name=plugin OUTPUT_VARIABLE gcc_plugin_dir OUTPUT_STRIP_TRAILING_WHITESPACE)
-execute_process(COMMAND gcc -dumpversion OUTPUT_VARIABLE gcc_version)
-if(gcc_version MATCHES "^12" AND EXISTS ${gcc_plugin_dir}/include/gcc-plugin.h)
-  add_library(ferry_instrument_gcc MODULE instrument_gcc/plugin.cpp)
-  target_include_directories(ferry_instrument_gcc PRIVATE .)
-  target_include_directories(ferry_instrument_gcc SYSTEM PRIVATE ${gcc_plugin_dir}/include)
-  target_compile_options(ferry_instrument_gcc PRIVATE -O0 -g0 -fno-rtti -fno-sanitize=all)
-  set_target_properties(ferry_instrument_gcc PROPERTIES PREFIX "" OUTPUT_NAME ferry-instrument-gcc-12
-                        LIBRARY_OUTPUT_DIRECTORY ${runtime_dir})
-  add_dependencies(ferry_instrument ferry_instrument_gcc)
-  install(TARGETS ferry_instrument_gcc DESTINATION ${FERRY_RUNTIME_DIR})
-else()
-  message(NOTICE "Without GCC 12's plugin headers, GCC's kernels are slower when built with --check")
-endif()
+ferry_add_gcc_plugin(instrument instrument_gcc/plugin.cpp)
 
 install(TARGETS ferry_analysis ferry_hooks ferry_instrument DESTINATION ${FERRY_RUNTIME_DIR})
 install(FILES hooks/check.specs DESTINATION ${FERRY_RUNTIME_DIR})

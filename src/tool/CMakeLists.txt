@@ -10,5 +10,5 @@ target_link_libraries(ferry PRIVATE ferry_records ferry_support ferry_catalog CL
 target_link_options(ferry PRIVATE -static-libstdc++)
 set_target_properties(ferry PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin
                       INTERPROCEDURAL_OPTIMIZATION ${FERRY_LTO})
-add_dependencies(ferry ferry_runtime ferry_analysis ferry_hooks ferry_instrument)
+add_dependencies(ferry ferry_runtime ferry_analysis ferry_hooks ferry_instrument ferry_instrument_gcc ferry_globals_gcc)
 install(TARGETS ferry RUNTIME DESTINATION bin)

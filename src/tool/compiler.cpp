@@ -66,7 +66,7 @@ Compiler Compiler::identify(const std::string &command) {
          "'{}' is not a compiler that Ferry knows\nname one such as clang-22, clang++-22, flang-22, gcc or gfortran",
          command);
   if (compiler->family == Family::Gcc) {
-    llvm::StringRef(ask(trimmed, "-dumpversion")).consumeInteger(10, compiler->release);
+    compiler->version = llvm::StringRef(ask(trimmed, "-dumpfullversion")).trim();
     return *compiler;
   }
   const int oldest = compiler->family == Family::Flang ? oldestFlang : oldestClang;

@@ -50,13 +50,21 @@ Words flangFlags() {
   return cpuDevice() + inlineLoops + findRuntime();
 }
 
-Words gccFlags() { return Words{"-fopenacc", "-foffload=disable"} + findRuntime() + Words{"-lferry"}; }
+// None if Ferry was not built beside that GCC, or if that GCC does not need the plugin.
+Words gccPlugin(std::string_view name, const Compiler &compiler) {
+  const fs::path plugin = runtimeDirectory() / fmt::format("ferry-{}-gcc-{}.so", name, compiler.version);
+  return fs::exists(plugin) ? Words{"-fplugin=" + plugin.string()} : Words();
+}
+
+Words gccFlags(const Compiler &compiler) {
+  return Words{"-fopenacc", "-foffload=disable"} + gccPlugin("globals", compiler) + findRuntime() + Words{"-lferry"};
+}
 
 Words buildFlags(const Compiler &compiler) {
   switch (compiler.family) {
   case Compiler::Family::Clang: return clangFlags(compiler.release);
   case Compiler::Family::Flang: return flangFlags();
-  case Compiler::Family::Gcc: return gccFlags();
+  case Compiler::Family::Gcc: return gccFlags(compiler);
   }
   return {};
 }
@@ -70,7 +78,7 @@ Words eachAfter(const std::string &option, const Words &words) {
 Words checkFlags(const Compiler &compiler) {
   const fs::path directory = runtimeDirectory();
   // LLVM loads only a pass that was built for its own release.
-  const bool takesPass = compiler.family != Compiler::Family::Gcc && compiler.release == LLVM_VERSION_MAJOR;
+  const bool takesPass = compiler.release == LLVM_VERSION_MAJOR;
   Words compile{"-g", "-fpass-plugin=" + (directory / "ferry-instrument.so").string()}, wraps;
   // Any program may hold an object that another compiler has built.
   const Words link{directory / "libferry-hooks.a", directory / Analysis::fileName};
@@ -80,10 +88,9 @@ Words checkFlags(const Compiler &compiler) {
     wraps = {"--wrap", "memcpy", "--wrap", "memmove", "--wrap", "memset"};
   }
   if (compiler.family == Compiler::Family::Gcc) {
-    if (const fs::path pass = directory / fmt::format("ferry-instrument-gcc-{}.so", compiler.release); fs::exists(pass))
-      compile.push_back("-fplugin=" + pass.string());
     // The specs give -fsanitize=thread to the compiler alone, so that its library is not linked.
-    return compile + Words{"-specs=" + (directory / "check.specs").string(), "-mstringop-strategy=libcall"} +
+    return compile + gccPlugin("instrument", compiler) +
+           Words{"-specs=" + (directory / "check.specs").string(), "-mstringop-strategy=libcall"} +
            eachAfter("-Xlinker", wraps + link);
   }
   // Clang 19 hands a device's options to its driver, and later ones to the linker.

@@ -26,7 +26,7 @@ void addToList(const char *variable, const std::string &element, End end) {
 // The list cannot hold a blank, but the loader looks a bare name up in LD_LIBRARY_PATH.
 void preload(const char *fileName, End end) {
   const auto directory = runtimeDirectory();
-  const bool hasBlank = directory.string().find(' ') != std::string::npos;
+  const bool hasBlank = directory.string().contains(' ');
   addToList("LD_PRELOAD", hasBlank ? fileName : directory / fileName, end);
 }
 
@@ -56,7 +56,7 @@ void execOnFerry(const Command &command) {
   const int cause = errno;
   const std::string &program = command.front();
   std::string message = fmt::format("cannot run '{}': {}", program, std::strerror(cause));
-  if (cause == ENOENT && program.find('/') == std::string::npos && access(program.c_str(), X_OK) == 0)
+  if (cause == ENOENT && !program.contains('/') && access(program.c_str(), X_OK) == 0)
     message += fmt::format("\nwrite './{}' for a program in this directory", program);
   report(Severity::Error, {}, message);
   _exit(cause == ENOENT ? 127 : 126);

@@ -8,7 +8,7 @@ namespace {
 
 bool isPlain(unsigned char character) {
   return character > 127 || std::isalnum(character) ||
-         std::string_view("@%+=:,./_-").find(static_cast<char>(character)) != std::string_view::npos;
+         std::string_view("@%+=:,./_-").contains(static_cast<char>(character));
 }
 
 } // namespace

@@ -76,8 +76,7 @@ std::string_view nameOf(Dwarf_Die die) {
 }
 
 bool isSystemHeader(std::string_view file) {
-  return file.find("/include/c++/") != std::string_view::npos || file.starts_with("/usr/include/") ||
-         file.starts_with("/usr/lib/");
+  return file.contains("/include/c++/") || file.starts_with("/usr/include/") || file.starts_with("/usr/lib/");
 }
 
 std::mutex &Binary::lock() {

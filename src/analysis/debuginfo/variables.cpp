@@ -132,7 +132,7 @@ public:
     for (const Dwarf_Die variable : variables) {
       const std::string_view name = nameOf(variable);
       const auto type = Type::of(variable);
-      if (!type || name.empty() || name.find('.') != std::string_view::npos) continue;
+      if (!type || name.empty() || name.contains('.')) continue;
       if (const auto location = locator.locate(variable)) pending_.push_back({std::string(name), *type, *location});
     }
     std::optional<Variable> holder;
@@ -174,7 +174,7 @@ private:
     int depth = 0;
   };
 
-  bool isStart(HostAddress address) const { return address && std::ranges::find(starts_, address) != starts_.end(); }
+  bool isStart(HostAddress address) const { return address && std::ranges::contains(starts_, address); }
 
   void addMembers(const Object &parent, Type type, HostAddress address, const char *separator) {
     if (parent.depth == deepestMember) return;

@@ -6,7 +6,7 @@
 
 // clang-format off: each of GCC's headers needs those before it
 #include <gcc-plugin.h>
-#include <plugin-version.h>
+#include "gcc/same_version.h"
 #include <context.h>
 #include <backend.h>
 #include <tree.h>
@@ -161,7 +161,7 @@ public:
 int plugin_is_GPL_compatible;
 
 int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version) {
-  if (!plugin_default_version_check(version, &gcc_version)) return 0;
+  if (!isSameVersion(*version)) return 0;
   register_pass_info pass{new ferry::instrument::InlineTests, "sanopt", 1, PASS_POS_INSERT_AFTER};
   register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &pass);
   return 0;

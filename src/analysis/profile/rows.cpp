@@ -69,7 +69,7 @@ Counters *Rows::add(records::ProfileRow row) {
 }
 
 Row &Rows::of(const Construct &construct) {
-  Row *&row = rowIndex_[{construct.site.address().bits(), construct.returnAddress, static_cast<int>(construct.kind)}];
+  Row *&row = rowIndex_[{construct.site.address().bits(), construct.returnAddress, std::to_underlying(construct.kind)}];
   if (row) return *row;
   const Place place = debuginfo::placeOfConstruct(construct.site, HostAddress(construct.returnAddress));
   const std::string name = nameOf(construct);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace ferry::records {
@@ -39,7 +40,7 @@ struct Finding {
   int device = 0;
   std::set<int> ranks;
 
-  std::string_view kindName() const { return kindNames[static_cast<int>(kind)]; }
+  std::string_view kindName() const { return kindNames[std::to_underlying(kind)]; }
   static std::optional<Kind> kindNamed(std::string_view name) {
     const auto *found = std::ranges::find(kindNames, name);
     return found == kindNames.end() ? std::nullopt : std::optional(Kind(found - kindNames.begin()));

@@ -100,7 +100,7 @@ std::string withoutTriple(std::string_view name) {
 int rankTarget(std::string_view imageTarget, std::span<const std::string> gpuTargets) {
   llvm::SmallVector<llvm::StringRef, 3> wanted, offered;
   llvm::StringRef(imageTarget).split(wanted, ':');
-  const auto isOffered = [&](llvm::StringRef part) { return llvm::is_contained(offered, part); };
+  const auto isOffered = [&](llvm::StringRef part) { return std::ranges::contains(offered, part); };
   for (size_t index = 0; index < gpuTargets.size(); ++index) {
     offered.clear();
     llvm::StringRef(gpuTargets[index]).split(offered, ':');

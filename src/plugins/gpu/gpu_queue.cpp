@@ -2,8 +2,7 @@
 
 #include "gpu/gpu_module.h"
 
-#include <llvm/ADT/STLExtras.h>
-
+#include <algorithm>
 #include <cstring>
 
 namespace ferry::gpu {
@@ -270,7 +269,7 @@ void GpuQueue::launch(const plugin::Launch &launch) {
   } catch (const Error &error) {
     fail(error.kind(), "{}\nwhile launching kernel {}", error.what(), kernel.name);
   }
-  if (!llvm::is_contained(kernels_, &kernel)) kernels_.push_back(&kernel);
+  if (!std::ranges::contains(kernels_, &kernel)) kernels_.push_back(&kernel);
   // Another thread might enter such a call holding a lock that this one needs before it can wait and serve.
   if (kernel.callsHost && traits.callsWaitForKernels) wait();
 }

@@ -4,7 +4,7 @@ ferry_add_part(ferry_host_plugin DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR} USES fe
 set(flang_loops ${PROJECT_BINARY_DIR}/${FERRY_RUNTIME_DIR}/flang-loops.bc)
 find_program(FERRY_BITCODE_COMPILER clang++ PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 add_custom_command(OUTPUT ${flang_loops}
-  COMMAND ${FERRY_BITCODE_COMPILER} -std=c++20 -O2 -Xclang -disable-llvm-passes -fPIC -fno-exceptions
+  COMMAND ${FERRY_BITCODE_COMPILER} -std=c++23 -O2 -Xclang -disable-llvm-passes -fPIC -fno-exceptions
           -I${PROJECT_SOURCE_DIR}/src/plugins -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/openmp/flang_loops.cpp -o ${flang_loops}
   DEPENDS openmp/flang_loops.cpp openmp/flang_loops.h
   VERBATIM)

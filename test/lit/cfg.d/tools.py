@@ -31,4 +31,5 @@ if lit_config.params.get("toolchain") in ("check", "check-exact"):
 if lit_config.params.get("toolchain") == "check-exact":
     substitutions["%flang"].insert(len(with_flags), "--check")
     for compiler in ("%gcc", "%gfortran"):
-        substitutions[compiler] = [*instrumenting, *substitutions[compiler]]
+        words = [*instrumenting, *substitutions[compiler]]
+        substitutions.update({compiler + variant: words for variant in ("", "-linked", "-listing")})

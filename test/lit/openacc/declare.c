@@ -1,7 +1,7 @@
 // A declared global has a copy on each device, though regions and routines name it by its host address.
-// RUN: %gcc -DLIBRARY -shared -fPIC %s -o %t.so
-// RUN: %gcc %s -o %t && %run %t %t.so
-// RUN: %gcc -O2 %if !checked %{ -s %} %s -o %t && %run %t %t.so
+// RUN: %gcc-listing -DLIBRARY -shared -fPIC %s -o %t.so
+// RUN: %gcc-listing %s -o %t && %run %t %t.so
+// RUN: %gcc-listing -O2 %if !checked %{ -s %} %s -o %t && %run %t %t.so
 #include "expect.h"
 #include <dlfcn.h>
 #include <openacc.h>

@@ -1,7 +1,7 @@
 ! Descriptors, pointers, optional arguments, derived types, module variables and the routines.
 ! RUN: rm -rf %t.modules && mkdir %t.modules
-! RUN: %gfortran -J%t.modules %source-dir/include/ferry/openacc.f90 %s $(%ferry flags gfortran) -o %t && %run %t
-! RUN: %gfortran -O2 -J%t.modules %source-dir/include/ferry/openacc.f90 %s $(%ferry flags gfortran) -o %t && %run %t
+! RUN: %gfortran-linked -J%t.modules %source-dir/include/ferry/openacc.f90 %s -o %t && %run %t
+! RUN: %gfortran-linked -O2 -J%t.modules %source-dir/include/ferry/openacc.f90 %s -o %t && %run %t
 module cases
   use, intrinsic :: iso_c_binding
   use ferry_openacc

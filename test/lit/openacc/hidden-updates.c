@@ -1,6 +1,6 @@
-// GCC 12 drops an `update` clause that names a declared global whole. The results are right all the same.
-// RUN: %gcc %s -o %t && %run %t
-// RUN: %gcc -DLARGE %s -o %t && %run %t
+// GCC drops an `update` clause that names a declared global whole. The results are right all the same.
+// RUN: %gcc-listing %s -o %t && %run %t
+// RUN: %gcc-listing -DLARGE %s -o %t && %run %t
 #include "expect.h"
 
 int step, sum, table[4];

@@ -1,6 +1,6 @@
 // Mistakes are reported at their line, and constructs are traced.
 // UNSUPPORTED: checked
-// RUN: %gcc %s -o %t
+// RUN: %gcc-listing %s -o %t
 // RUN: not --crash %run %t absent 2>&1 | FileCheck %s --check-prefix=ABSENT
 // RUN: not --crash %run %t partly 2>&1 | FileCheck %s --check-prefix=PARTLY
 // RUN: not --crash %run %t update 2>&1 | FileCheck %s --check-prefix=UPDATE
@@ -11,7 +11,7 @@
 // RUN: env LIBOMPTARGET_INFO=-1 %run %t trace 2>&1 | FileCheck %s --check-prefix=TRACE
 // RUN: %run %t trace 2>&1 | count 0
 // RUN: env FERRY_ACC_FOLLOW_POINTERS=off %run %t word
-// RUN: %gcc -fno-pie -no-pie %s -o %t.fixed && %run %t.fixed word 2>&1 | grep "warning: this region is given the host's"
+// RUN: %gcc-listing -fno-pie -no-pie %s -o %t.fixed && %run %t.fixed word 2>&1 | grep "warning: this region is given the host's"
 #include "expect.h"
 #include <openacc.h>
 #include <stdint.h>

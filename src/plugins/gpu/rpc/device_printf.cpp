@@ -70,7 +70,7 @@ DevicePrintf::Piece DevicePrintf::parseConversion(std::string_view &format) {
   const char conversion = format.front();
   format.remove_prefix(1);
 
-  const auto among = [&](std::string_view letters) { return letters.find(conversion) != std::string_view::npos; };
+  const auto among = [&](std::string_view letters) { return letters.contains(conversion); };
   if (conversion == '%') return {"%"};
   if (among("diuoxXbB")) {
     const bool narrow = length.empty() || length == "h" || length == "hh";

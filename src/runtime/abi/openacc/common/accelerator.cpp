@@ -78,9 +78,19 @@ void Accelerator::enterNewGlobals(const Construct &construct) {
   const auto guard = DeclaredGlobals::lock();
   for (const DeclaredVariable &variable : tables.variables)
     access_.addGlobals().enter(device_.environment, construct, variable, tables.hasUpdateDirective);
+  if (everUnlisted_.empty() ? !tables.unlisted.empty() : everUnlisted_.front() != tables.unlisted)
+    unlisted_ = &everUnlisted_.emplace_front(std::move(tables.unlisted));
   if (!knowsExecutable_) executable_ = tables.executable;
   knowsExecutable_ = true;
   loadsSeen_ = loads;
+}
+
+void Accelerator::declareUnlisted(const Construct &construct, HostRange variable) {
+  if (const auto binary = HostBinary::containing(variable.begin)) keepLoaded(*binary);
+  // Work that is queued already does not go through the globals.
+  queues_.waitForAll(Async::sync());
+  const auto guard = DeclaredGlobals::lock();
+  access_.addGlobals().enter(device_.environment, construct, {variable, {}}, false);
 }
 
 void Accelerator::releaseDeallocated(DeclaredGlobals &globals, const Construct &construct) {

@@ -4,6 +4,8 @@
 #include "abi/openacc/common/region_scope.h"
 #include "platform/platform.h"
 
+#include <forward_list>
+
 namespace ferry::acc {
 
 // A device as OpenACC uses it: the table that OpenMP uses too, with async queues and GCC's declared globals.
@@ -42,6 +44,14 @@ public:
       releaseDeallocated(*globals, construct);
   }
 
+  // See gcc/unlisted_globals.h.
+  bool hasUnlisted() const { return unlisted_.load(std::memory_order_relaxed) != nullptr; }
+  bool mayBeUnlisted(HostAddress global) const {
+    const std::vector<HostRange> *binaries = unlisted_.load(std::memory_order_acquire);
+    return binaries && std::ranges::any_of(*binaries, [&](HostRange binary) { return binary.contains(global); });
+  }
+  void declareUnlisted(const Construct &construct, HostRange variable);
+
   // Completes the queues and drops every dynamic reference.
   void shutDown(Construct construct);
 
@@ -64,6 +74,9 @@ private:
   std::atomic<bool> knowsExecutable_ = false;
   HostRange executable_;
   std::atomic<std::uint64_t> loadsSeen_ = 0;
+  // Threads read it without a lock, so each earlier value is kept.
+  std::atomic<const std::vector<HostRange> *> unlisted_ = nullptr;
+  std::forward_list<std::vector<HostRange>> everUnlisted_;
 };
 
 } // namespace ferry::acc

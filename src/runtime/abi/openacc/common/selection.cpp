@@ -9,7 +9,7 @@ constexpr size_t typeCount = static_cast<size_t>(DeviceType::Unsupported) + 1;
 constexpr std::array<const char *, typeCount> typeNames{"host", "CPU", "NVIDIA", "AMD", "that type of"};
 constexpr std::array<std::string_view, typeCount> pluginNames{"", "host", "cuda", "amdgpu", ""};
 
-constexpr size_t indexOf(DeviceType type) { return static_cast<size_t>(type); }
+constexpr size_t indexOf(DeviceType type) { return std::to_underlying(type); }
 
 struct Selection {
   DeviceType type = DeviceType::Default;

@@ -35,6 +35,7 @@ enum class Kind : std::uint8_t {
   Attach = 80, // the size is a bias
   Detach = 81,
   AttachZeroLength = 82,
+  UnorderedStruct = 92,
   ForceAlloc = 128,
   ForceTo = 129,
   ForceFrom = 130,   // also `copyout` with `finalize`
@@ -57,8 +58,8 @@ struct Clauses {
   }
 };
 
-// The flags of a directive are stored inverted. The lowest says that its `if` clause is false.
-inline bool staysOnHost(int flags) { return (~flags & 1) != 0; }
+// The flags of a directive are stored inverted. The lowest two are a false `if` and a true `self` clause.
+inline bool staysOnHost(int flags) { return (~flags & 3) != 0; }
 
 inline constexpr Async::Spelling asyncSpelling{.sync = -2, .noValue = -1};
 inline Async asyncOf(int argument) { return Async::of(argument, asyncSpelling); }

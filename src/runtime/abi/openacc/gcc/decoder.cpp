@@ -4,19 +4,22 @@
 //   copy(s.n, s.p[:n])  Struct s, ToFrom s.n, Alloc s.p, ToFrom *s.p, Attach s.p
 //   copy(x)             ToFrom x, Pointer to x
 //   copy(a)             ToFrom a(:), Descriptor a, Pointer a%data
-//   copy(v%a)           Struct v, Alloc v%a, ToFrom v%a(:), Descriptor v%a, Attach v%a%data
+//   copy(v%a)           Struct v, Descriptor v%a, ToFrom v%a(:), Attach v%a%data
+//     in GCC 12         Struct v, Alloc v%a, ToFrom v%a(:), Descriptor v%a, Attach v%a%data
 //   firstprivate(n)     To n; the region copies it again
 //
 // Every region is given anew the descriptors and pointers through which it reaches Fortran's arrays. They are its
 // private copies. As entries they would outlive the stack frames that they are in, and hold old bounds.
 #include "abi/openacc/gcc/decoder.h"
 
+#include "abi/openacc/gcc/descriptor.h"
 #include "abi/openacc/gcc/pointer_words.h"
+#include "abi/openacc/gcc/unlisted_globals.h"
 #include "mapping/mapping_errors.h"
 #include "observe/events.h"
 #include "support/report.h"
 
-#include <llvm/ADT/STLExtras.h>
+#include <algorithm>
 
 namespace ferry::acc::gcc {
 namespace {
@@ -26,6 +29,8 @@ using Rule = PointerLink::Rule;
 bool isAttachment(Kind kind) {
   return kind == Kind::Attach || kind == Kind::AttachZeroLength || kind == Kind::Detach || kind == Kind::ForceDetach;
 }
+
+bool isStruct(Kind kind) { return kind == Kind::Struct || kind == Kind::UnorderedStruct; }
 
 bool isPointer(Kind kind) {
   return kind == Kind::Pointer || kind == Kind::PointerToZeroLength || kind == Kind::AlwaysPointer;
@@ -57,7 +62,8 @@ const char *nameOf(Kind kind) {
   case Kind::UseDevice:
   case Kind::UseDeviceIfPresent: return "use_device";
   case Kind::ZeroLength: return "section";
-  case Kind::Struct: return "struct";
+  case Kind::Struct:
+  case Kind::UnorderedStruct: return "struct";
   case Kind::Descriptor: return "descriptor";
   case Kind::Attach:
   case Kind::AttachZeroLength: return "attach";
@@ -83,7 +89,7 @@ void warnIfEntryStart(const Construct &construct, DataEnvironment &environment, 
   for (size_t index = 0; index < clauses.count; ++index) {
     const Kind kind = clauses.kind(index);
     const size_t bytes = isPointer(kind) || isAttachment(kind) ? sizeof(void *)
-                         : kind == Kind::Struct                ? 0
+                         : isStruct(kind)                      ? 0
                                                                : clauses.range(index).size();
     read.push_back({nameOf(kind), Name(), clauses.address(index), clauses.address(index),
                     static_cast<std::int64_t>(bytes), clauses.kinds[index], kind == Kind::ForceToFrom});
@@ -95,6 +101,7 @@ void warnIfEntryStart(const Construct &construct, DataEnvironment &environment, 
 
 void Decoder::decode() {
   if (observe::listeningToClauses()) announce(job_.construct(), clauses_);
+  if (directive_ == Directive::Data) declareModuleArrays();
   if (isCompute() || directive_ == Directive::Data) {
     const auto *words = reinterpret_cast<const std::uintptr_t *>(clauses_.addresses);
     list_.words.assign(words, words + clauses_.count);
@@ -158,7 +165,8 @@ inline void Decoder::decodeAt(size_t index) {
   case Kind::FirstPrivateValue:
   case Kind::Link: return;
 
-  case Kind::Struct: return addStruct(index);
+  case Kind::Struct:
+  case Kind::UnorderedStruct: return addStruct(index);
   case Kind::Descriptor: return addDescriptor(index);
   case Kind::Pointer:
   case Kind::PointerToZeroLength:
@@ -168,8 +176,8 @@ inline void Decoder::decodeAt(size_t index) {
   case Kind::Detach: return addAttachment(index, Rule::Counted);
   case Kind::ForceDetach: return addAttachment(index, Rule::DetachAll);
   }
-  fail(Error::Kind::Program, "clause {} of this directive has the map kind {}, which GCC 12 does not define", index + 1,
-       static_cast<int>(clauses_.kind(index)));
+  fail(Error::Kind::Program, "clause {} of this directive has the map kind {}, which GCC 16 does not use for OpenACC",
+       index + 1, static_cast<int>(clauses_.kind(index)));
 }
 
 inline void Decoder::addData(size_t index, MapFlags flags) {
@@ -181,12 +189,30 @@ inline void Decoder::addData(size_t index, MapFlags flags) {
     flags = {};
   }
   if (!devicePointers_.empty() && addIfDevicePointer(index)) return;
+  if (flags.any(Map::Present) && accelerator_.hasUnlisted()) [[unlikely]]
+    flags = allowForUnlistedGlobal(accelerator_, job_.construct(), range, descriptorOf(index), flags);
   if (isDynamic()) {
     const bool movesNothing = !flags.any(Map::To | Map::From);
     if (movesNothing && onlyHoldsPointer(index)) return;
     if (!movesNothing || index >= membersEnd_ || !isFollowedByAttachment(index)) flags |= Map::Own;
   }
   lastData_ = list_.add({range, range.begin, Name(), flags | hold(), wordOf(index)});
+}
+
+// Empty unless the data is a whole variable that has a descriptor.
+HostRange Decoder::descriptorOf(size_t data) const {
+  const bool hasOne = data + 2 < clauses_.count && clauses_.kind(data + 1) == Kind::Descriptor &&
+                      isPointer(clauses_.kind(data + 2)) && clauses_.addresses[data + 1];
+  return hasOne ? clauses_.range(data + 1) : HostRange();
+}
+
+// Only the data region around a main program has this kind, for the declared arrays of the modules that it uses.
+void Decoder::declareModuleArrays() {
+  for (size_t index = 0; index < clauses_.count; ++index) {
+    if (clauses_.kind(index) != Kind::ForceAlloc) continue;
+    if (const HostRange descriptor = descriptorOf(index); accelerator_.mayBeUnlisted(descriptor.begin))
+      accelerator_.declareUnlisted(job_.construct(), descriptor);
+  }
 }
 
 // GCC forgets a data region's `deviceptr` clauses in the compute constructs inside it.
@@ -221,7 +247,8 @@ void Decoder::addStruct(size_t index) {
     const HostRange range = clauses_.range(member);
     if (range.empty() || !range.begin || clauses_.kind(member) == Kind::NoCreate) continue;
     hull = hull.value_or(range).hull(range);
-    structHasData_ |= clauses_.kind(member) != Kind::Alloc || !isFollowedByAttachment(member);
+    const bool mayHoldPointer = clauses_.kind(member) == Kind::Alloc || clauses_.kind(member) == Kind::Descriptor;
+    structHasData_ |= !mayHoldPointer || !isFollowedByAttachment(member);
   }
   if (isDynamic() && !structHasData_) return;
   list_.add({hull.value_or(HostRange::of(clauses_.address(index + 1), 0)), clauses_.address(index), Name(),
@@ -242,7 +269,7 @@ bool Decoder::isFollowedByAttachment(size_t index) const {
 bool Decoder::onlyHoldsPointer(size_t index) {
   if (directive_ == Directive::EnterData && (index >= membersEnd_ || structHasData_)) return false;
   const HostRange range = clauses_.range(index);
-  if (!isFollowedByAttachment(index) || llvm::is_contained(holdersDropped_, range.begin)) return false;
+  if (!isFollowedByAttachment(index) || std::ranges::contains(holdersDropped_, range.begin)) return false;
   // A struct of one pointer cannot be told from that pointer, so it is counted both ways.
   const std::optional<Entry> entry = accelerator_.device().environment.find(range);
   if (entry && entry->host == range) return false;
@@ -251,6 +278,7 @@ bool Decoder::onlyHoldsPointer(size_t index) {
 }
 
 void Decoder::addDescriptor(size_t index) {
+  if (index < membersEnd_ && directive_ != Directive::Update) return addData(index, {});
   const bool isMember = index + 1 < clauses_.count && isAttachment(clauses_.kind(index + 1));
   if (isCompute() && !isMember) addPrivate(index, clauses_.range(index));
 }
@@ -258,9 +286,22 @@ void Decoder::addDescriptor(size_t index) {
 PointerLink Decoder::linkAt(size_t index) const {
   const HostAddress pointer = clauses_.address(index), value = readPointer(pointer);
   PointerLink link{.pointer = pointer, .pointee = value ? value + clauses_.sizes[index] : value, .value = value};
-  if (index > 0 && clauses_.kind(index - 1) == Kind::Descriptor && clauses_.address(index - 1) == pointer)
-    link.bytes = static_cast<std::uint32_t>(clauses_.sizes[index - 1]);
+  link.bytes = static_cast<std::uint32_t>(bytesOfPointer(index));
   return link;
+}
+
+// Those of its descriptor, if it has one. A member's may stand anywhere before it, and has no kind of its own on exit.
+size_t Decoder::bytesOfPointer(size_t index) const {
+  const size_t first = isAttachment(clauses_.kind(index)) || index == 0 ? 0 : index - 1;
+  for (size_t holder = index; holder-- > first;) {
+    if (clauses_.addresses[holder] != clauses_.addresses[index]) continue;
+    const Kind kind = clauses_.kind(holder);
+    const size_t bytes = clauses_.sizes[holder];
+    if (kind == Kind::Descriptor) return bytes;
+    if (kind != Kind::Release && kind != Kind::Delete) continue;
+    if (bytes == sizeof(void *) || Descriptor::fills(clauses_.range(holder))) return bytes;
+  }
+  return sizeof(void *);
 }
 
 void Decoder::addPointer(size_t index) {

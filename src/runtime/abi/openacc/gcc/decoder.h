@@ -35,6 +35,8 @@ private:
   void decodeAt(std::size_t index);
   void followIfPointer(std::size_t index);
   void addData(std::size_t index, MapFlags flags);
+  HostRange descriptorOf(std::size_t data) const;
+  void declareModuleArrays();
   bool addIfDevicePointer(std::size_t index);
   void addDevicePointer(std::size_t index, DevicePointer pointer);
   void addStruct(std::size_t index);
@@ -44,6 +46,7 @@ private:
   std::uint32_t addPrivate(std::size_t index, HostRange range);
   void noteBase(const PointerLink &link);
   PointerLink linkAt(std::size_t index) const;
+  std::size_t bytesOfPointer(std::size_t index) const;
   bool onlyHoldsPointer(std::size_t index);
   bool isFollowedByAttachment(std::size_t index) const;
 
@@ -59,7 +62,7 @@ private:
   Accelerator &accelerator_;
   std::span<const DevicePointer> devicePointers_;
 
-  // The clauses of the struct that is being read end here. Only `enter data` needs to know.
+  // The clauses of the struct that is being read end here.
   std::size_t membersEnd_ = 0;
   bool structHasData_ = false;
   // The item of the last data clause, for the pointers that follow.

@@ -26,6 +26,13 @@ struct Descriptor {
     return rest != 0 && rest <= mostDimensions * sizeof(Dimension) && rest % sizeof(Dimension) == 0;
   }
 
+  // Whether a variable has the size that its rank would give it.
+  static bool fills(HostRange variable) {
+    return couldFill(variable.size()) && variable.begin.bits() % alignof(Descriptor) == 0 &&
+           variable.size() == static_cast<const Descriptor *>(variable.begin.pointer())->bytes();
+  }
+
+  std::size_t bytes() const { return sizeof(Descriptor) + rank * sizeof(Dimension); }
   std::span<const Dimension> dimensions() const { return {reinterpret_cast<const Dimension *>(this + 1), rank}; }
 
   // The bytes of a contiguous array.
@@ -38,7 +45,7 @@ struct Descriptor {
   // Whether a variable of this size, whatever its type may be, holds exactly what `allocate` leaves in a descriptor.
   bool isAllocated(std::size_t variableBytes) const {
     if (!data || version != 0 || type == 0 || elementBytes == 0) return false;
-    if (variableBytes != sizeof(Descriptor) + rank * sizeof(Dimension)) return false;
+    if (variableBytes != bytes()) return false;
     std::size_t stride = 1, origin = 0;
     for (const Dimension &each : dimensions()) {
       if (static_cast<std::size_t>(each.stride) != stride) return false;

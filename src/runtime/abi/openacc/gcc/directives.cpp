@@ -46,7 +46,7 @@ Async readLaunchTags(Accelerator *accelerator, bool onHost, va_list &arguments) 
       break;
     case Code::Async: async = asyncOf(operand == operandFollows ? va_arg(arguments, int) : operand); break;
     case Code::Wait: waitForListed(accelerator, onHost ? Async::sync() : async, operand, arguments); break;
-    default: fail(Error::Kind::Program, "this region has the launch tag {:#x}, which GCC 12 does not define", tag);
+    default: fail(Error::Kind::Program, "this region has the launch tag {:#x}, which GCC 16 does not define", tag);
     }
   }
   return async;
@@ -215,7 +215,7 @@ FERRY_EXPORT void GOACC_wait(int async, int waitCount, ...) noexcept {
   va_end(waits);
 }
 
-// The directives `init`, `shutdown` and `set`, which GCC 12 does not have yet. The number is -1 if there is none.
+// The directives `init`, `shutdown` and `set`, which GCC 16 does not have yet. The number is -1 if there is none.
 FERRY_EXPORT void GOACC_init(int number, int type) noexcept {
   orAbort(FERRY_ACC_DIRECTIVE(Routine), [&] { initDevices(typeOf(type), number); });
 }

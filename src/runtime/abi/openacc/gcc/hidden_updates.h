@@ -6,7 +6,7 @@
 
 namespace ferry::acc {
 
-// Stands in, for one declared global, for the `update` clauses that GCC 12 leaves out.
+// Stands in, for one declared global, for the `update` clauses that GCC leaves out.
 //
 // The compiler drops a clause that names such a variable whole. The call remains, but tells neither the variable nor
 // the direction. So every `update` directive may mean any of them, and gives both copies the value written last.

@@ -1,7 +1,6 @@
 #include "abi/openacc/gcc/offload_tables.h"
 
 #include "support/elf.h"
-#include "support/host_binary.h"
 
 #include <dlfcn.h>
 
@@ -25,18 +24,19 @@ public:
   }
 
   std::span<const TableRow> table() const {
-    for (const Section &section : unwrap(file_.sections()))
-      if (unwrap(file_.getSectionName(section)) == ".gnu.offload_vars" && binary_.extent.contains(rangeOf(section)))
-        return {static_cast<const TableRow *>(rangeOf(section).begin.pointer()), section.sh_size / sizeof(TableRow)};
-    return {};
+    const HostRange rows = sectionCalled(".gnu.offload_vars");
+    return {static_cast<const TableRow *>(rows.begin.pointer()), rows.size() / sizeof(TableRow)};
   }
 
-  bool imports(llvm::StringRef name) const {
+  // A GCC that lists globals also lists regions, and one that does not has only the plugin's list.
+  bool lacksList() const { return table().empty() && sectionCalled(".gnu.offload_funcs").empty() && imports("GOACC_"); }
+
+  bool imports(llvm::StringRef prefix) const {
     for (const Section &section : unwrap(file_.sections())) {
       if (section.sh_type != llvm::ELF::SHT_DYNSYM) continue;
       const llvm::StringRef names = unwrap(file_.getStringTableForSymtab(section));
       for (const auto &symbol : unwrap(file_.symbols(&section)))
-        if (symbol.isUndefined() && unwrap(symbol.getName(names)) == name) return true;
+        if (symbol.isUndefined() && unwrap(symbol.getName(names)).starts_with(prefix)) return true;
     }
     return false;
   }
@@ -58,6 +58,13 @@ public:
 private:
   HostRange rangeOf(const Section &section) const {
     return HostRange::of(binary_.loadBias + section.sh_addr, section.sh_size);
+  }
+
+  HostRange sectionCalled(llvm::StringRef name) const {
+    for (const Section &section : unwrap(file_.sections()))
+      if (unwrap(file_.getSectionName(section)) == name && binary_.extent.contains(rangeOf(section)))
+        return rangeOf(section);
+    return {};
   }
 
   bool isRelocated(HostRange variable) {
@@ -85,6 +92,10 @@ private:
 
 } // namespace
 
+void keepLoaded(const HostBinary &binary) {
+  if (!binary.isExecutable) dlopen(binary.path.c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
 OffloadTables OffloadTables::read() {
   OffloadTables tables;
   const std::vector<HostBinary> binaries = HostBinary::all();
@@ -96,12 +107,14 @@ OffloadTables OffloadTables::read() {
     if (!contents) continue;
     LoadedFile &file = files.emplace_back(binary, *tables.files.emplace_back(std::move(*contents)));
     const std::span<const TableRow> table = file.table();
-    if (!table.empty() && !binary.isExecutable) dlopen(binary.path.c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    const size_t known = tables.variables.size();
     for (const TableRow &row : table) {
       if (row.isLink() || row.bytes == 0) continue;
       const HostRange host = HostRange::of(row.address, row.bytes);
       tables.variables.push_back({host, file.initialValueOf(host)});
     }
+    if (tables.variables.size() > known) keepLoaded(binary);
+    if (file.lacksList()) tables.unlisted.push_back(binary.extent);
   }
   tables.hasUpdateDirective = !tables.variables.empty() && std::ranges::any_of(files, [](const LoadedFile &file) {
     return file.imports("GOACC_update");

@@ -2,6 +2,7 @@
 #include "abi/openacc/common/call.h"
 #include "abi/openacc/gcc/context.h"
 #include "abi/openacc/gcc/descriptor.h"
+#include "abi/openacc/gcc/unlisted_globals.h"
 
 namespace ferry::acc::gcc {
 namespace {
@@ -21,6 +22,7 @@ void *mapRange(Construct construct, Construct::Kind kind, MapFlags flags, HostRa
     Accelerator *accelerator = prepareAccelerator(construct);
     if (!accelerator) return range.begin.pointer();
     if (!range.begin || range.empty()) return nullptr;
+    if (flags.any(Map::Present)) flags = allowForUnlistedGlobal(*accelerator, construct, range, {}, flags);
     JobHandle job = accelerator->createJob(construct);
     job->list().add({range, range.begin, Name(), flags | Map::Own, job->list().addWord(0)});
     if (kind != Update) PerThread<StackVariables>::get().note(*accelerator, kind, job->list());

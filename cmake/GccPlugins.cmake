@@ -1,0 +1,35 @@
+set(FERRY_GCC_COMPILERS gcc gfortran gcc-12 CACHE STRING "The GCCs that get plugins, where they are installed")
+
+# GCC loads only a plugin that was built for its own version, so there is a ferry-NAME-gcc-VERSION.so for each.
+# With WITHOUT_OFFLOADING, only for a GCC that was configured with no offload target.
+function(ferry_add_gcc_plugin name source)
+  cmake_parse_arguments(PARSE_ARGV 2 only WITHOUT_OFFLOADING "" "")
+  add_custom_target(ferry_${name}_gcc)
+  foreach(compiler IN LISTS FERRY_GCC_COMPILERS)
+    execute_process(COMMAND ${compiler} -dumpfullversion OUTPUT_VARIABLE version RESULT_VARIABLE failed
+                    OUTPUT_STRIP_TRAILING_WHITESPACE)
+    set(plugin ferry-${name}-gcc-${version})
+    if(failed OR TARGET ${plugin})
+      continue()
+    endif()
+    execute_process(COMMAND ${compiler} -print-file-name=plugin OUTPUT_VARIABLE folder OUTPUT_STRIP_TRAILING_WHITESPACE)
+    if(NOT EXISTS ${folder}/include/gcc-plugin.h)
+      message(NOTICE "Ferry leaves out ${plugin}: ${compiler} has no plugin headers")
+      continue()
+    endif()
+    file(STRINGS ${folder}/include/auto-host.h offloads REGEX "define ENABLE_OFFLOADING 1")
+    if(only_WITHOUT_OFFLOADING AND offloads)
+      continue()
+    endif()
+
+    add_library(${plugin} MODULE ${source})
+    target_include_directories(${plugin} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+    target_include_directories(${plugin} SYSTEM PRIVATE ${folder}/include)
+    target_compile_options(${plugin} PRIVATE -O0 -g0 -fno-rtti -fno-sanitize=all)
+    target_link_options(${plugin} PRIVATE -static-libstdc++)
+    set_target_properties(${plugin} PROPERTIES PREFIX ""
+                          LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${FERRY_RUNTIME_DIR})
+    add_dependencies(ferry_${name}_gcc ${plugin})
+    install(TARGETS ${plugin} DESTINATION ${FERRY_RUNTIME_DIR})
+  endforeach()
+endfunction()

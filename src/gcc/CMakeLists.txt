@@ -1,0 +1,1 @@
+ferry_add_gcc_plugin(globals list_globals.cpp WITHOUT_OFFLOADING)
