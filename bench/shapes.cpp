@@ -12,9 +12,11 @@
 
 namespace {
 
-// Entries of 16 bytes, 32 bytes apart, which are entered and left in a random order.
+// Entries of 16 bytes, 32 bytes apart, which are entered and left in a random order or in that of their addresses.
 struct Table {
-  explicit Table(long entries) : store(8 * entries), order(shuffled(entries)) {}
+  explicit Table(long entries, bool ordered = false) : store(8 * entries), order(shuffled(entries)) {
+    if (ordered) std::iota(order.begin(), order.end(), 0);
+  }
 
   int *entry(int index) { return &store[8L * index]; }
   void enter() {
@@ -33,8 +35,8 @@ struct Table {
   std::vector<int> store, order;
 };
 
-double tableChurn(long entries) {
-  Table table(entries);
+template <bool ordered> double tableChurn(long entries) {
+  Table table(entries, ordered);
   const double ns = nanosPerOpAtAnySize(2 * entries, [&] {
     table.enter();
     table.leave();
@@ -276,7 +278,8 @@ double associate(long) {
 int main(int argc, char **argv) {
   requireOwnMemory();
   return runNamed(argc, argv,
-                  {{"table", tableChurn},
+                  {{"table", tableChurn<false>},
+                   {"table-ordered", tableChurn<true>},
                    {"table-launch", tableLaunch},
                    {"table-memory", tableMemory},
                    {"mapper-rows", mapperRows},
