@@ -2,9 +2,8 @@
 
 #include "check/labels.h"
 #include "observe/events.h"
-#include "support/address_hash.h"
+#include "range_index.h"
 
-#include <absl/container/btree_map.h>
 #include <llvm/ADT/SmallVector.h>
 
 #include <memory>
@@ -108,40 +107,11 @@ public:
   bool hasAssociations(DeviceId device) const { return !devices_[number(device)].associations.empty(); }
 
 private:
-  // Regions by one of their two ranges.
-  template <class Range, Range Region::*member> class Index {
-  public:
-    using Address = decltype(Range::begin);
-
-    void add(Region &region) { hintFor((region.*member).begin) = byEnd_[(region.*member).end.bits()] = &region; }
-    void remove(const Region &region) {
-      byEnd_.erase((region.*member).end.bits());
-      hintFor((region.*member).begin) = nullptr;
-    }
-    Region *at(Address address) const {
-      Region *&hint = hintFor(address);
-      if (hint && (hint->*member).contains(address)) return hint;
-      const auto found = byEnd_.upper_bound(address.bits());
-      if (found == byEnd_.end() || !(found->second->*member).contains(address)) return nullptr;
-      if ((found->second->*member).begin == address) hint = found->second;
-      return found->second;
-    }
-    const auto &byEnd() const { return byEnd_; }
-
-  private:
-    Region *&hintFor(Address address) const { return hints_[hashOf(address, hintBits)]; }
-
-    static constexpr unsigned hintBits = 10;
-    absl::btree_map<std::uintptr_t, Region *> byEnd_;
-    // Most events name a region by its start.
-    mutable std::array<Region *, 1 << hintBits> hints_{};
-  };
-
   struct OfDevice {
-    Index<DeviceRange, &Region::storage> owners;
+    RangeIndex<&Region::storage> owners;
     // Entries inside storage that the program has allocated. Several may share it.
     std::vector<Region *> associations;
-    Index<HostRange, &Region::host> byHost;
+    RangeIndex<&Region::host> byHost;
   };
 
   std::vector<OfDevice> devices_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "check/accesses.h"
+#include "support/address_hash.h"
 #include "support/spin_lock.h"
 
 #include <mutex>

@@ -27,41 +27,37 @@ std::uint64_t sampleOf(HostRange range) {
 
 } // namespace
 
-WasteFinder::Storage *WasteFinder::at(DeviceId device, DeviceAddress address) {
-  const auto found = byStorage_.upper_bound({number(device), address.bits()});
-  const bool holds =
-      found != byStorage_.end() && found->first.first == number(device) && found->second->range.contains(address);
-  return holds ? found->second.get() : nullptr;
-}
-
-WasteFinder::Storage *WasteFinder::at(DeviceId device, HostAddress address) {
-  const auto found = byHost_.upper_bound({number(device), address.bits()});
-  const bool holds = found != byHost_.end() && found->first.first == number(device) && found->second->host <= address;
-  return holds ? found->second : nullptr;
+WasteFinder::OfDevice &WasteFinder::of(DeviceId device) {
+  const std::size_t index = std::max(number(device) + 1, 0);
+  if (index >= devices_.size()) devices_.resize(index + 1);
+  return devices_[index];
 }
 
 void WasteFinder::allocated(const observe::StorageChanged &event, Item &item) {
-  const int device = number(event.construct.device);
-  auto storage = std::make_unique<Storage>(
-      Storage{event.storage, event.host, &item, ++serials_, event.use != Use::Entry, event.use == Use::Routine});
-  unreachable_ += !storage->reachable;
-  if (event.host) byHost_[{device, (event.host + event.storage.size()).bits()}] = storage.get();
-  byStorage_[{device, event.storage.end.bits()}] = std::move(storage);
+  if (spare_.empty()) spare_.push_back(&storages_.emplace_back());
+  Storage &storage = *spare_.back();
+  spare_.pop_back();
+  const HostRange host = HostRange::of(event.host, event.host ? event.storage.size() : 0);
+  storage = {event.storage, host, &item, ++serials_, event.use != Use::Entry, event.use == Use::Routine};
+  unreachable_ += !storage.reachable;
+  OfDevice &device = of(event.construct.device);
+  if (!host.empty()) device.byHost.add(storage);
+  device.byStorage.add(storage);
   if (item.freed == 0 || event.use == Use::Image) return;
   --item.freed;
   rows_.addWaste(item, Waste::AllocatedInLoop, event.storage.size());
 }
 
 void WasteFinder::freed(const observe::StorageChanged &event) {
-  const int device = number(event.construct.device);
-  const auto found = byStorage_.find({device, event.storage.end.bits()});
-  if (found == byStorage_.end()) return;
-  Storage &storage = *found->second;
-  for (const Send &send : storage.unused) settle(storage, send);
-  ++storage.item->freed;
-  unreachable_ -= !storage.reachable;
-  if (storage.host) byHost_.erase({device, (storage.host + storage.range.size()).bits()});
-  byStorage_.erase(found);
+  OfDevice &device = of(event.construct.device);
+  Storage *storage = device.byStorage.at(event.storage.begin);
+  if (!storage) return;
+  for (const Send &send : storage->unused) settle(*storage, send);
+  ++storage->item->freed;
+  unreachable_ -= !storage->reachable;
+  if (!storage->host.empty()) device.byHost.remove(*storage);
+  device.byStorage.remove(*storage);
+  spare_.push_back(storage);
 }
 
 WasteFinder::Copy WasteFinder::describe(Item &item, DeviceId device, HostRange host, DeviceAddress address,
@@ -134,8 +130,9 @@ void WasteFinder::escaped(DeviceId device, HostAddress address) {
 }
 
 void WasteFinder::programEnds() {
-  for (const auto &[key, storage] : byStorage_)
-    for (const Send &send : std::exchange(storage->unused, {})) settle(*storage, send);
+  for (const OfDevice &device : devices_)
+    for (const auto &[end, storage] : device.byStorage.byEnd())
+      for (const Send &send : std::exchange(storage->unused, {})) settle(*storage, send);
 }
 
 } // namespace ferry::profile

@@ -3,8 +3,8 @@
 #include "mapping/map_list.h"
 #include "observe/events.h"
 #include "profile/rows.h"
+#include "range_index.h"
 
-#include <absl/container/btree_map.h>
 #include <llvm/ADT/SmallVector.h>
 
 namespace ferry::profile {
@@ -50,7 +50,7 @@ private:
   };
   struct Storage {
     DeviceRange range;
-    HostAddress host;
+    HostRange host; // empty for a routine's storage
     Item *item;
     std::uint64_t serial;
     // Any kernel may read it: as a global, through an attached pointer, or where an earlier kernel left its address.
@@ -63,18 +63,22 @@ private:
     std::optional<std::uint64_t> hash;
     unsigned changesInARow = 0;
   };
-  // The device, and the end of the range.
-  using Key = std::pair<int, std::uintptr_t>;
+  struct OfDevice {
+    RangeIndex<&Storage::range> byStorage;
+    RangeIndex<&Storage::host> byHost;
+  };
 
-  Storage *at(DeviceId device, DeviceAddress address);
-  Storage *at(DeviceId device, HostAddress address);
+  OfDevice &of(DeviceId device);
+  Storage *at(DeviceId device, DeviceAddress address) { return of(device).byStorage.at(address); }
+  Storage *at(DeviceId device, HostAddress address) { return of(device).byHost.at(address); }
   // The serial of the storage that the same contents last went to or came from.
   std::optional<std::uint64_t> lastTransferIfSame(const Copy &copy);
   void settle(const Storage &storage, const Send &send);
 
   Rows &rows_;
-  absl::btree_map<Key, std::unique_ptr<Storage>> byStorage_;
-  absl::btree_map<Key, Storage *> byHost_;
+  std::vector<OfDevice> devices_;
+  std::deque<Storage> storages_;
+  std::vector<Storage *> spare_;
   llvm::DenseMap<std::tuple<int, std::uintptr_t, std::size_t>, Contents> contents_;
   std::uint64_t serials_ = 0, kernels_ = 0;
   std::size_t unreachable_ = 0;
