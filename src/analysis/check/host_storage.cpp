@@ -4,8 +4,8 @@
 #include "check/process.h"
 #include "debuginfo/debug_info.h"
 #include "support/host_binary.h"
+#include "support/thread_stack.h"
 
-#include <pthread.h>
 #include <unistd.h>
 
 #include <map>
@@ -19,21 +19,11 @@ std::map<HostAddress, Stack> &stacks() {
   return *all;
 }
 
-HostRange extentOfThisStack() {
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
-  void *lowest = nullptr;
-  std::size_t bytes = 0;
-  pthread_attr_getstack(&attributes, &lowest, &bytes);
-  pthread_attr_destroy(&attributes);
-  return HostRange::of(HostAddress(lowest), bytes);
-}
-
 } // namespace
 
 Stack &Stack::ofThisThread() {
   if (known) return *known;
-  const HostRange extent = extentOfThisStack();
+  const HostRange extent = threadStack();
   known = &stacks()[extent.end];
   known->extent = extent;
   known->isMain = gettid() == getpid();

@@ -5,10 +5,10 @@
 #include "platform/fatal.h"
 #include "support/fail.h"
 #include "support/spin_lock.h"
+#include "support/thread_stack.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
-#include <pthread.h>
 
 #include <mutex>
 
@@ -273,6 +273,7 @@ void Decoder::expand(const Argument &argument, Mapper mapper, bool wantsWord) {
   MapItem whole = itemOf(argument);
   if (whole.range.empty()) return addData(argument, {}, wantsWord);
   mapped_ = &argument;
+  mapperCalledAt_ = HostAddress(__builtin_frame_address(0));
   lastParent_ = noIndex;
   mapper(this, argument.base.pointer(), argument.begin.pointer(), argument.bytes,
          argument.type.without(MapType::MemberOf | MapType::ReturnParameter).bits(),
@@ -287,7 +288,7 @@ void Decoder::expand(const Argument &argument, Mapper mapper, bool wantsWord) {
 void Decoder::addComponent(void *base, void *begin, std::int64_t bytes, MapTypes type, const char *name) {
   constexpr MapTypes inherited = MapType::Always | MapType::Delete | MapType::Hold | MapType::Close | MapType::Implicit;
   constexpr size_t stackSurelyThere = 32 << 10;
-  if (HostAddress(this) - HostAddress(__builtin_frame_address(0)) > stackSurelyThere) [[unlikely]]
+  if (mapperCalledAt_ - HostAddress(__builtin_frame_address(0)) > stackSurelyThere) [[unlikely]]
     checkStack();
   Argument component{HostAddress(base), HostAddress(begin), bytes,
                      type.without(MapType::Implicit) | mapped_->type.only(inherited), Name(name)};
@@ -300,17 +301,11 @@ void Decoder::addComponent(void *base, void *begin, std::int64_t bytes, MapTypes
 
 void Decoder::checkStack() const {
   static constinit thread_local HostRange stack;
-  if (pthread_attr_t attributes; stack.empty() && pthread_getattr_np(pthread_self(), &attributes) == 0) {
-    void *lowest = nullptr;
-    size_t bytes = 0;
-    pthread_attr_getstack(&attributes, &lowest, &bytes);
-    pthread_attr_destroy(&attributes);
-    stack = HostRange::of(HostAddress(lowest), bytes);
-  }
+  if (stack.empty()) stack = threadStack();
   // The report needs room too. Without a limit on the stack, a cycle would take all memory first.
   const size_t reserve = std::min<size_t>(stack.size() / 4, 1 << 20), deepest = size_t{256} << 20;
   const HostAddress here(__builtin_frame_address(0));
-  if (here - stack.begin < reserve || HostAddress(this) - here > deepest)
+  if (here - stack.begin < reserve || mapperCalledAt_ - here > deepest)
     fail(Error::Kind::Program,
          "the mapper of {} recurses without end, or deeper than this thread's stack\n"
          "it has named {} items so far; look for a cycle among the pointers that it follows",

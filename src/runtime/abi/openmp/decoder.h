@@ -53,6 +53,7 @@ private:
   std::uint32_t lastParent_ = noIndex, lastPointee_ = noIndex;
   // The item whose mapper is running.
   const Argument *mapped_ = nullptr;
+  HostAddress mapperCalledAt_; // on the stack
 };
 
 // Tells the listeners what the compiler passed.

@@ -1,6 +1,5 @@
 #include "abi/openacc/gcc/stack_frame.h"
 
-#include <pthread.h>
 #include <unwind.h>
 
 #include <utility>
@@ -13,16 +12,6 @@ namespace {
 }
 
 } // namespace
-
-HostRange StackFrame::threadStack() {
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
-  void *lowest = nullptr;
-  size_t bytes = 0;
-  pthread_attr_getstack(&attributes, &lowest, &bytes);
-  pthread_attr_destroy(&attributes);
-  return HostRange::of(HostAddress(lowest), bytes);
-}
 
 StackFrame StackFrame::holding(HostAddress variable) {
   struct Search {

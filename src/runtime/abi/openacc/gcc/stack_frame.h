@@ -10,8 +10,6 @@ struct StackFrame {
   HostRange extent;
   std::uintptr_t returnAddress = 0;
 
-  // The calling thread's stack.
-  static HostRange threadStack();
   // Unwinds the stack, which takes about a microsecond.
   static StackFrame holding(HostAddress variable);
 

@@ -2,6 +2,7 @@
 
 #include "abi/openacc/gcc/abi.h"
 #include "abi/openacc/gcc/stack_frame.h"
+#include "support/thread_stack.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/SmallVector.h>
@@ -43,7 +44,7 @@ private:
   void findReturned(const Construct &construct);
   void release(const Construct &construct, const Call &call);
 
-  HostRange stack_ = StackFrame::threadStack();
+  HostRange stack_ = threadStack();
   std::vector<Call> calls_;
   llvm::DenseSet<std::uintptr_t> sitesWarnedOf_;
 };
