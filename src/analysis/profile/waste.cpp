@@ -9,7 +9,8 @@ using Use = observe::StorageChanged::Use;
 
 constexpr std::size_t mostContents = 1 << 16, mostUnusedSends = 16;
 constexpr std::size_t samples = 16, sampleBytes = 64, largestUnsampled = 4 * samples * sampleBytes;
-constexpr unsigned changesBeforeSampling = 3;
+
+unsigned changesBeforeSampling(HostRange data) { return data.size() < (1 << 20) ? 3 : 1; }
 
 auto keyOf(DeviceId device, HostRange host) { return std::tuple(number(device), host.begin.bits(), host.size()); }
 
@@ -76,9 +77,10 @@ std::optional<std::uint64_t> WasteFinder::lastTransferIfSame(const Copy &copy) {
   if (contents_.size() == mostContents) contents_.clear();
   Contents &last = contents_[keyOf(copy.device, copy.host)];
   Contents now{sampleOf(copy.host), copy.storageSerial};
-  if (now.sample == last.sample || last.changesInARow < changesBeforeSampling) now.hash = hashOf(copy.host);
+  const bool looksSame = now.sample == last.sample;
+  if (looksSame || last.changesInARow < changesBeforeSampling(copy.host)) now.hash = hashOf(copy.host);
   const bool same = now.hash && now.hash == last.hash;
-  now.changesInARow = same ? 0 : last.changesInARow + 1;
+  now.changesInARow = same || (looksSame && !last.hash) ? 0 : last.changesInARow + 1;
   const std::uint64_t serial = std::exchange(last, now).storageSerial;
   return same ? std::optional(serial) : std::nullopt;
 }

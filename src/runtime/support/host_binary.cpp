@@ -31,10 +31,10 @@ template <class Visit> bool searchMappings(Visit visit) {
   return dl_iterate_phdr(callback, &visit) != 0;
 }
 
-std::string executablePath() {
-  std::array<char, PATH_MAX> path{};
-  const ssize_t length = readlink("/proc/self/exe", path.data(), path.size());
-  return {path.data(), static_cast<size_t>(std::max<ssize_t>(length, 0))};
+const char *executablePath() {
+  static constinit std::array<char, PATH_MAX + 1> path{};
+  static const bool known = readlink("/proc/self/exe", path.data(), PATH_MAX) > 0;
+  return known ? path.data() : "";
 }
 
 HostBinary binaryOf(const Mapping &mapping) {
