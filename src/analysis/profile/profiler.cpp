@@ -72,12 +72,6 @@ bool Profiler::Active::goesWithPointer(HostRange bytes) {
   return next != pointers.end() && *next <= bytes.end;
 }
 
-Profiler::DeviceState &Profiler::stateOf(DeviceId device) {
-  const std::size_t index = std::max(number(device) + 1, 0);
-  if (index >= devices_.size()) devices_.resize(index + 1);
-  return devices_[index];
-}
-
 int Profiler::trackFor(const Construct &construct) {
   if (!construct.nowait && construct.queue == Construct::noQueue) {
     static constinit thread_local int track = 0;
@@ -99,7 +93,7 @@ int Profiler::trackFor(const Construct &construct) {
 
 void Profiler::on(const observe::DeviceStarted &event) {
   if (const Guard guard(*this); guard)
-    stateOf(event.device).isCpu = event.info.synchronous && event.info.reachesHostMemory;
+    devices_[event.device].isCpu = event.info.synchronous && event.info.reachesHostMemory;
 }
 
 void Profiler::on(const observe::LibraryUnloading &) {
@@ -129,7 +123,7 @@ void Profiler::endConstruct(Active &active) {
   const Construct &construct = *active.construct;
   Counters &counters = *active.row->counters;
   counters.nanoseconds += end - active.begin - active.ownTime;
-  counters.peakDeviceBytes = std::max<std::int64_t>(counters.peakDeviceBytes, stateOf(construct.device).bytesInUse);
+  counters.peakDeviceBytes = std::max<std::int64_t>(counters.peakDeviceBytes, devices_[construct.device].bytesInUse);
   timeline_.construct(active.row->heading, active.track, active.begin, end, construct.device);
   showMemory(construct.device, end);
 
@@ -142,7 +136,7 @@ void Profiler::endConstruct(Active &active) {
 }
 
 void Profiler::showMemory(DeviceId device, Nanoseconds time) {
-  timeline_.memory(device, time, stateOf(device).bytesInUse);
+  timeline_.memory(device, time, devices_[device].bytesInUse);
 }
 
 void Profiler::on(const observe::StorageChanged &event) {
@@ -151,7 +145,7 @@ void Profiler::on(const observe::StorageChanged &event) {
   const Construct &construct = event.construct;
   Active *active = find(construct);
   Row &row = active ? *active->row : rows_.of(construct);
-  std::size_t &bytesInUse = stateOf(construct.device).bytesInUse;
+  std::size_t &bytesInUse = devices_[construct.device].bytesInUse;
   const bool worthWatching = event.use != Use::Private && event.storage.size() >= WasteFinder::leastBytes;
 
   if (event.change == observe::StorageChanged::Change::Allocated) {
@@ -208,7 +202,7 @@ void Profiler::beginTransfer(const observe::Transferred &event, Active &active) 
   if (active.goesWithPointer(host)) return;
 
   // OpenACC's declared variables change places with the host's, and its queues on a GPU outlast their constructs.
-  const bool isCpu = stateOf(device).isCpu;
+  const bool isCpu = devices_[device].isCpu;
   if (host.begin.bits() == storage.bits() || (!isCpu && event.construct.queue != Construct::noQueue)) return;
   const WasteFinder::Copy copy = waste_.describe(item, device, host, storage, isCpu);
   if (sends)

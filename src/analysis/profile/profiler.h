@@ -1,5 +1,6 @@
 #pragma once
 
+#include "profile/per_device.h"
 #include "profile/waste.h"
 #include "support/spin_lock.h"
 
@@ -58,7 +59,6 @@ private:
 
   Nanoseconds now() const { return std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count(); }
   Active *find(const Construct &construct);
-  DeviceState &stateOf(DeviceId device);
   int trackFor(const Construct &construct);
   void beginConstruct(const observe::ConstructRan &event);
   void endConstruct(Active &active);
@@ -71,7 +71,7 @@ private:
   Rows rows_;
   Timeline timeline_;
   WasteFinder waste_{rows_};
-  std::vector<DeviceState> devices_;
+  PerDevice<DeviceState> devices_;
   std::vector<Active> active_;
   // By device and queue.
   std::map<std::pair<DeviceId, int>, std::vector<Lane>> lanes_;

@@ -31,9 +31,8 @@ bool claim(const std::string &path) {
   const int file = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
   if (file < 0) fail(Error::Kind::Unavailable, "cannot write the timeline {}: {}", path, std::strerror(errno));
   const bool taken = flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-  // Not to zero: ext4 would take that for a replacement, and write the file to its disk at the next close.
   const bool usable =
-      taken || (ftruncate(file, 1) == 0 && mmap(nullptr, 1, PROT_NONE, MAP_SHARED, file, 0) != MAP_FAILED);
+      taken || (ftruncate(file, 0) == 0 && mmap(nullptr, 1, PROT_NONE, MAP_SHARED, file, 0) != MAP_FAILED);
   close(file);
   if (!usable) fail(Error::Kind::Unavailable, "cannot write the timeline {}: it must be an ordinary file", path);
   return !taken;

@@ -28,12 +28,6 @@ std::uint64_t sampleOf(HostRange range) {
 
 } // namespace
 
-WasteFinder::OfDevice &WasteFinder::of(DeviceId device) {
-  const std::size_t index = std::max(number(device) + 1, 0);
-  if (index >= devices_.size()) devices_.resize(index + 1);
-  return devices_[index];
-}
-
 void WasteFinder::allocated(const observe::StorageChanged &event, Item &item) {
   if (spare_.empty()) spare_.push_back(&storages_.emplace_back());
   Storage &storage = *spare_.back();
@@ -41,7 +35,7 @@ void WasteFinder::allocated(const observe::StorageChanged &event, Item &item) {
   const HostRange host = HostRange::of(event.host, event.host ? event.storage.size() : 0);
   storage = {event.storage, host, &item, ++serials_, event.use != Use::Entry, event.use == Use::Routine};
   unreachable_ += !storage.reachable;
-  OfDevice &device = of(event.construct.device);
+  OfDevice &device = devices_[event.construct.device];
   if (!host.empty()) device.byHost.add(storage);
   device.byStorage.add(storage);
   if (item.freed == 0 || event.use == Use::Image) return;
@@ -50,7 +44,7 @@ void WasteFinder::allocated(const observe::StorageChanged &event, Item &item) {
 }
 
 void WasteFinder::freed(const observe::StorageChanged &event) {
-  OfDevice &device = of(event.construct.device);
+  OfDevice &device = devices_[event.construct.device];
   Storage *storage = device.byStorage.at(event.storage.begin);
   if (!storage) return;
   for (const Send &send : storage->unused) settle(*storage, send);
@@ -132,7 +126,7 @@ void WasteFinder::escaped(DeviceId device, HostAddress address) {
 }
 
 void WasteFinder::programEnds() {
-  for (const OfDevice &device : devices_)
+  for (const OfDevice &device : devices_.all())
     for (const auto &[end, storage] : device.byStorage.byEnd())
       for (const Send &send : std::exchange(storage->unused, {})) settle(*storage, send);
 }

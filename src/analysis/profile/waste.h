@@ -2,6 +2,7 @@
 
 #include "mapping/map_list.h"
 #include "observe/events.h"
+#include "profile/per_device.h"
 #include "profile/rows.h"
 #include "range_index.h"
 
@@ -68,15 +69,14 @@ private:
     RangeIndex<&Storage::host> byHost;
   };
 
-  OfDevice &of(DeviceId device);
-  Storage *at(DeviceId device, DeviceAddress address) { return of(device).byStorage.at(address); }
-  Storage *at(DeviceId device, HostAddress address) { return of(device).byHost.at(address); }
+  Storage *at(DeviceId device, DeviceAddress address) { return devices_[device].byStorage.at(address); }
+  Storage *at(DeviceId device, HostAddress address) { return devices_[device].byHost.at(address); }
   // The serial of the storage that the same contents last went to or came from.
   std::optional<std::uint64_t> lastTransferIfSame(const Copy &copy);
   void settle(const Storage &storage, const Send &send);
 
   Rows &rows_;
-  std::vector<OfDevice> devices_;
+  PerDevice<OfDevice> devices_;
   std::deque<Storage> storages_;
   std::vector<Storage *> spare_;
   llvm::DenseMap<std::tuple<int, std::uintptr_t, std::size_t>, Contents> contents_;

@@ -33,8 +33,7 @@ bool DeclaredPointers::Allocatable::isLacking(DataEnvironment &environment, cons
 
 void DeclaredPointers::consider(HostRange variable, DeviceAddress deviceCopy) {
   if (variable.size() == sizeof(void *)) words_.push_back({variable, deviceCopy});
-  if (gcc::Descriptor::couldFill(variable.size()) && variable.begin.bits() % alignof(gcc::Descriptor) == 0)
-    allocatables_.push_back({variable, {}});
+  if (gcc::Descriptor::couldFill(variable)) allocatables_.push_back({variable, {}});
 }
 
 bool DeclaredPointers::lacksRequired(DataEnvironment &environment, const MapList &list) const {

@@ -21,15 +21,15 @@ struct Descriptor {
   std::int16_t attribute;
   std::ptrdiff_t span;
 
-  static bool couldFill(std::size_t bytes) {
-    const std::size_t rest = bytes - sizeof(Descriptor);
+  static bool couldFill(HostRange variable) {
+    if (variable.begin.bits() % alignof(Descriptor) != 0) return false;
+    const std::size_t rest = variable.size() - sizeof(Descriptor);
     return rest != 0 && rest <= mostDimensions * sizeof(Dimension) && rest % sizeof(Dimension) == 0;
   }
 
   // Whether a variable has the size that its rank would give it.
   static bool fills(HostRange variable) {
-    return couldFill(variable.size()) && variable.begin.bits() % alignof(Descriptor) == 0 &&
-           variable.size() == static_cast<const Descriptor *>(variable.begin.pointer())->bytes();
+    return couldFill(variable) && variable.size() == static_cast<const Descriptor *>(variable.begin.pointer())->bytes();
   }
 
   std::size_t bytes() const { return sizeof(Descriptor) + rank * sizeof(Dimension); }
