@@ -3,12 +3,16 @@
 #include "check/process.h"
 #include "support/spin_lock.h"
 
+#include <sched.h>
 #include <sys/mman.h>
+#include <sys/single_threaded.h>
 #include <ucontext.h>
 
 #include <array>
+#include <chrono>
 #include <csignal>
 #include <mutex>
+#include <optional>
 #include <utility>
 
 namespace ferry::check::watch {
@@ -33,6 +37,9 @@ struct Watch {
   int stepsLeft = 0;
   // Each watch earns a few, so a program whose suspect bytes are never read is not slowed for long.
   int stepsInReserve = 4 * mostStepsInWatch;
+  // The thread that is being let through, named by its `stepping`, and the time of its last fault.
+  const void *turn = nullptr;
+  std::optional<std::chrono::steady_clock::time_point> lastFault;
   struct sigaction formerFault{}, formerTrap{};
 };
 
@@ -92,12 +99,34 @@ void passOn(const struct sigaction &former, int signal, siginfo_t *info, void *c
   raise(signal);
 }
 
+// A page that is open for one thread is open for all. So the first to come waits for the others to stop there too, and
+// then each waits until the one before it has gone quiet.
+void awaitTurn(std::unique_lock<SpinLock> &guard, HostAddress address) {
+  constexpr std::chrono::microseconds quiet(200);
+  Watch &watch = theWatch();
+  auto now = std::chrono::steady_clock::now();
+  if (!watch.lastFault) watch.lastFault = now;
+  while (watch.turn != &stepping && now - *watch.lastFault < quiet) {
+    guard.unlock();
+    sched_yield();
+    guard.lock();
+    if (!isWatched(address) || !watch.lastFault) return;
+    now = std::chrono::steady_clock::now();
+  }
+  watch.turn = &stepping;
+  watch.lastFault = now;
+}
+
 bool takeFault(HostAddress address, mcontext_t &machine) {
   Watch &watch = theWatch();
-  const std::lock_guard guard(watch.lock);
+  std::unique_lock guard(watch.lock);
+  if (isWatched(address)) {
+    retried = {};
+    if (!__libc_single_threaded) awaitTurn(guard, address);
+    if (!isWatched(address)) return true;
+  }
   // The page may have been opened for good since the fault.
   if (!isWatched(address)) return std::exchange(retried, address) != address;
-  retried = {};
   const HostRange page = pagesOf(HostRange::of(address, 1));
   protect(page, false);
   for (Watched &each : watch.spans)
@@ -155,6 +184,8 @@ bool start(std::vector<Span> &spans) {
   install(SIGTRAP, onTrap, watch.formerTrap);
   const std::lock_guard guard(watch.lock);
   watch.spans.swap(watched);
+  watch.turn = nullptr;
+  watch.lastFault.reset();
   watch.stepsInReserve += 16;
   watch.stepsLeft = std::min(watch.stepsInReserve, mostStepsInWatch);
   watch.stepsInReserve -= watch.stepsLeft;
