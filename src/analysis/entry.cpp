@@ -28,8 +28,8 @@ Place placeOfCall(HostAddress address) noexcept { return debuginfo::placeOfCall(
 
 } // namespace
 
-extern "C"
-    [[gnu::visibility("default")]] constinit const Analysis __ferry_analysis{placeOfCall, startCheck, startProfile};
+extern "C" [[gnu::visibility("default")]] constinit const Analysis __ferry_analysis{
+    placeOfCall, startCheck, startProfile, check::watch::threadJoins};
 
 // Stands in for the runtime's, which would come back to this library.
 const Analysis *Analysis::load() { return &__ferry_analysis; }

@@ -1,18 +1,15 @@
 #include "check/page_watch.h"
 
 #include "check/process.h"
-#include "support/spin_lock.h"
+#include "check/turns.h"
 
-#include <sched.h>
+#include <llvm/Support/SaveAndRestore.h>
 #include <sys/mman.h>
-#include <sys/single_threaded.h>
 #include <ucontext.h>
 
 #include <array>
-#include <chrono>
+#include <cerrno>
 #include <csignal>
-#include <mutex>
-#include <optional>
 #include <utility>
 
 namespace ferry::check::watch {
@@ -31,17 +28,17 @@ struct Watched {
   bool open = true;
 };
 
+// Guarded by the turn, which a thread keeps from its fault to the end of its step.
 struct Watch {
-  SpinLock lock;
   std::vector<Watched> spans;
   int stepsLeft = 0;
   // Each watch earns a few, so a program whose suspect bytes are never read is not slowed for long.
   int stepsInReserve = 4 * mostStepsInWatch;
-  // The thread that is being let through, named by its `stepping`, and the time of its last fault.
-  const void *turn = nullptr;
-  std::optional<std::chrono::steady_clock::time_point> lastFault;
+  std::uint64_t closings = 0;
   struct sigaction formerFault{}, formerTrap{};
 };
+
+constinit std::atomic<bool> running = false;
 
 Watch &theWatch() {
   static auto *watch = new Watch;
@@ -50,7 +47,7 @@ Watch &theWatch() {
 
 // The pages that this thread has opened for one instruction.
 constinit thread_local std::array<HostAddress, 4> stepping{};
-constinit thread_local HostAddress retried;
+constinit thread_local std::uint64_t closingsSeen = 0;
 
 HostRange pagesOf(HostRange range) {
   return {HostAddress(range.begin.bits() & -pageBytes), HostAddress((range.end.bits() + pageBytes - 1) & -pageBytes)};
@@ -67,6 +64,7 @@ bool isWatched(HostAddress address) {
 
 void close(Watched &closed) {
   if (!std::exchange(closed.open, false)) return;
+  ++theWatch().closings;
   const HostRange pages = pagesOf(closed.span->range);
   protect(pages, false);
   for (const Watched &each : theWatch().spans)
@@ -82,7 +80,7 @@ void judge(Watched &watched, HostAddress address, HostAddress code, bool byStore
       if (++watched.stores == mostStoresInSpan) close(watched);
       return;
     }
-    // While a page is open for one thread, another can store unseen.
+    // A store that starts before the span goes unseen.
     if (!span.suspect[offset] || watched.values[offset] != *static_cast<std::uint8_t *>(address.pointer())) return;
   }
   span.touched = address;
@@ -99,35 +97,13 @@ void passOn(const struct sigaction &former, int signal, siginfo_t *info, void *c
   raise(signal);
 }
 
-// A page that is open for one thread is open for all. So the first to come waits for the others to stop there too, and
-// then each waits until the one before it has gone quiet.
-void awaitTurn(std::unique_lock<SpinLock> &guard, HostAddress address) {
-  constexpr std::chrono::microseconds quiet(200);
-  Watch &watch = theWatch();
-  auto now = std::chrono::steady_clock::now();
-  if (!watch.lastFault) watch.lastFault = now;
-  while (watch.turn != &stepping && now - *watch.lastFault < quiet) {
-    guard.unlock();
-    sched_yield();
-    guard.lock();
-    if (!isWatched(address) || !watch.lastFault) return;
-    now = std::chrono::steady_clock::now();
-  }
-  watch.turn = &stepping;
-  watch.lastFault = now;
-}
-
+// False if the fault is not the watch's doing.
 bool takeFault(HostAddress address, mcontext_t &machine) {
   Watch &watch = theWatch();
-  std::unique_lock guard(watch.lock);
-  if (isWatched(address)) {
-    retried = {};
-    if (!__libc_single_threaded) awaitTurn(guard, address);
-    if (!isWatched(address)) return true;
-  }
-  // The page may have been opened for good since the fault.
-  if (!isWatched(address)) return std::exchange(retried, address) != address;
+  // Unless nothing has been closed since this thread last came here, the page may have been watched at the fault.
+  if (!isWatched(address)) return std::exchange(closingsSeen, watch.closings) != watch.closings;
   const HostRange page = pagesOf(HostRange::of(address, 1));
+  turns::holdOthers();
   protect(page, false);
   for (Watched &each : watch.spans)
     if (each.open && each.span->range.contains(address))
@@ -142,27 +118,33 @@ bool takeFault(HostAddress address, mcontext_t &machine) {
   return true;
 }
 
+void endStep(mcontext_t &machine) {
+  machine.gregs[REG_EFL] &= ~trapFlag;
+  for (const HostAddress page : std::exchange(stepping, {}))
+    if (page && isWatched(page)) protect(HostRange::of(page, pageBytes), true);
+  turns::give();
+}
+
 void onFault(int signal, siginfo_t *info, void *context) {
-  const int error = errno;
-  if (info->si_code != SEGV_ACCERR ||
-      !takeFault(HostAddress(info->si_addr), static_cast<ucontext_t *>(context)->uc_mcontext))
-    passOn(theWatch().formerFault, signal, info, context);
-  errno = error;
+  const llvm::SaveAndRestore error(errno);
+  if (turns::holdIfAsked(*info)) return;
+  mcontext_t &machine = static_cast<ucontext_t *>(context)->uc_mcontext;
+  turns::take();
+  const bool taken = info->si_code == SEGV_ACCERR && takeFault(HostAddress(info->si_addr), machine);
+  if (!taken || !stepping[0]) endStep(machine);
+  if (!taken) passOn(theWatch().formerFault, signal, info, context);
 }
 
 void onTrap(int signal, siginfo_t *info, void *context) {
-  if (!stepping[0]) return passOn(theWatch().formerTrap, signal, info, context);
-  static_cast<ucontext_t *>(context)->uc_mcontext.gregs[REG_EFL] &= ~trapFlag;
-  const std::lock_guard guard(theWatch().lock);
-  for (const HostAddress page : std::exchange(stepping, {}))
-    if (page && isWatched(page)) protect(HostRange::of(page, pageBytes), true);
+  if (info->si_code != TRAP_TRACE) return passOn(theWatch().formerTrap, signal, info, context);
+  endStep(static_cast<ucontext_t *>(context)->uc_mcontext);
 }
 
 // The handlers stay, since a thread may be in the middle of a step when a watch stops.
 void install(int signal, void (*handler)(int, siginfo_t *, void *), struct sigaction &former) {
   struct sigaction ours{}, present{};
   ours.sa_sigaction = handler;
-  ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  ours.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
   sigaction(signal, &ours, &present);
   if (present.sa_sigaction != handler) former = present;
 }
@@ -182,22 +164,33 @@ bool start(std::vector<Span> &spans) {
   }
   install(SIGSEGV, onFault, watch.formerFault);
   install(SIGTRAP, onTrap, watch.formerTrap);
-  const std::lock_guard guard(watch.lock);
+  turns::take();
+  turns::enlistThisThread();
+  running = true;
   watch.spans.swap(watched);
-  watch.turn = nullptr;
-  watch.lastFault.reset();
   watch.stepsInReserve += 16;
   watch.stepsLeft = std::min(watch.stepsInReserve, mostStepsInWatch);
   watch.stepsInReserve -= watch.stepsLeft;
   for (const Span &span : spans) protect(pagesOf(span.range), true);
+  turns::give();
   return true;
+}
+
+void threadJoins() noexcept {
+  if (!running) return;
+  turns::take();
+  if (running) turns::enlistThisThread();
+  turns::give();
 }
 
 void stop() {
   Watch &watch = theWatch();
-  const std::lock_guard guard(watch.lock);
+  turns::take();
   std::ranges::for_each(watch.spans, close);
   watch.stepsInReserve += std::max(std::exchange(watch.stepsLeft, 0), 0);
+  running = false;
+  turns::dismissAll();
+  turns::give();
 }
 
 } // namespace ferry::check::watch

@@ -24,6 +24,8 @@ struct Span {
 
 // False if no watch can run now. The spans must stay in place until `stop`.
 bool start(std::vector<Span> &spans);
+// For each further thread, before it runs the kernel's code.
+void threadJoins() noexcept;
 // Does nothing without a watch.
 void stop();
 

@@ -25,7 +25,10 @@ bool start(const char *variable, decltype(&Analysis::startCheck) starter) {
 } // namespace
 
 void startAnalysis() {
-  if (start(Analysis::checkVariable, &Analysis::startCheck)) guardZoneBytes = Analysis::guardBytes;
+  if (start(Analysis::checkVariable, &Analysis::startCheck)) {
+    guardZoneBytes = Analysis::guardBytes;
+    checking = Analysis::load();
+  }
   start(Analysis::timelineVariable, &Analysis::startProfile);
 }
 

@@ -22,9 +22,13 @@ struct Analysis {
   // Null, after a warning, if the listener cannot start.
   observe::Listener *(*startCheck)() noexcept;
   observe::Listener *(*startProfile)() noexcept;
+  void (*threadJoinsKernel)() noexcept;
 
   // From the folder of the runtime. Null if it cannot be loaded; `dlerror` then says why.
   static const Analysis *load();
 };
+
+// Set while the checker runs. The CPU device tells it of each thread that it gives a kernel.
+inline constinit const Analysis *checking = nullptr;
 
 } // namespace ferry

@@ -1,5 +1,6 @@
 #include "host/openmp/teams.h"
 
+#include "support/analysis.h"
 #include "support/report.h"
 
 #include <ferry/error.h>
@@ -45,7 +46,11 @@ void hideOuterLevels(Team &team) {
 // `threads` is zero for libomp's usual number.
 template <class Work> void fork(const Location *location, int threads, const Work &work) {
   if (threads != 0) libomp.pushNumThreads(location, libomp.globalThreadNum(location), threads);
-  const auto entry = +[](const ThreadId *thread, const int *number, const Work *each) { (*each)(*thread, *number); };
+  const auto entry = +[](const ThreadId *thread, const int *number, const Work *each) {
+    if (checking) [[unlikely]]
+      checking->threadJoinsKernel();
+    (*each)(*thread, *number);
+  };
   libomp.forkCall(location, 1, reinterpret_cast<AnyFunction>(entry), &work);
 }
 
