@@ -41,7 +41,7 @@ Profiler &Profiler::start() {
   const auto folder = environment::text(Analysis::profileVariable);
   // Under the tool, a script may run several programs one after the other.
   const std::string claim = fmt::format("{}/timeline{}", folder.value_or(""), records::launcherRank().value_or(0));
-  const bool keepOthers = folder && mkdir(claim.c_str(), S_IRWXU) != 0 && errno == EEXIST;
+  const bool keepOthers = folder && mknod(claim.c_str(), S_IFREG | S_IRUSR, 0) != 0 && errno == EEXIST;
   theProfiler = new Profiler(folder, records::forThisRank(*environment::text(Analysis::timelineVariable)), keepOthers);
   // The child would write over its parent's events.
   pthread_atfork(nullptr, nullptr, [] { theProfiler->stopped_ = true; });

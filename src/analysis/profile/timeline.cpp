@@ -26,13 +26,14 @@ using records::jsonString;
 constexpr std::string_view opening = R"({"traceEvents":[)", closing = "\n]}\n";
 constexpr std::size_t windowBytes = 128 << 10, defaultLimit = std::size_t{1} << 30;
 
-// Empties the file, unless another process is writing it. A mapping keeps the lock without a descriptor.
+// Cuts the file down to one byte, unless another process is writing it. If it were emptied, ext4 would take it for a
+// replaced file and force it to the disk. A mapping keeps the lock without a descriptor.
 bool claim(const std::string &path) {
   const int file = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
   if (file < 0) fail(Error::Kind::Unavailable, "cannot write the timeline {}: {}", path, std::strerror(errno));
   const bool taken = flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   const bool usable =
-      taken || (ftruncate(file, 0) == 0 && mmap(nullptr, 1, PROT_NONE, MAP_SHARED, file, 0) != MAP_FAILED);
+      taken || (ftruncate(file, 1) == 0 && mmap(nullptr, 1, PROT_NONE, MAP_SHARED, file, 0) != MAP_FAILED);
   close(file);
   if (!usable) fail(Error::Kind::Unavailable, "cannot write the timeline {}: it must be an ordinary file", path);
   return !taken;
