@@ -26,6 +26,7 @@ bool isSmallEnough(std::size_t bytes) {
 
 // The base of a member's section is that of its struct, from which the member's elements cannot be counted.
 Part partOf(Label &label, HostRange range, HostAddress base) {
+  if (base == range.begin) return {&label, range, base};
   const bool isMember = label.variable().find_first_of(".>%") != std::string_view::npos;
   const bool isNear = range.begin - base < (std::size_t{1} << 36) || range.contains(base);
   return {&label, range, isMember || !base || !isNear ? range.begin : base};
@@ -130,7 +131,7 @@ void Checker::on(const observe::StorageChanged &event) {
 
 void Checker::addRegion(const observe::StorageChanged &event) {
   const Active active = activeFor(event.construct);
-  const auto made = std::make_shared<Region>();
+  const auto made = std::allocate_shared<Region>(std::pmr::polymorphic_allocator<>(&regionMemory_));
   Region &region = *made;
   region.device = event.construct.device;
   region.use = event.use;
@@ -215,6 +216,7 @@ void Checker::on(const observe::EntryChanged &event) {
 }
 
 void Checker::on(const observe::Transferred &event) {
+  if (event.phase == Phase::Begin && event.purpose == observe::Transferred::Purpose::Pointer) return;
   const Access access;
   if (!access || event.bytes == 0) return;
   for (std::size_t row = 0; row < event.rows; ++row)
@@ -225,7 +227,9 @@ void Checker::on(const observe::Transferred &event) {
 Region *Checker::transferEnd(const observe::Transferred &event, DeviceId device, std::uintptr_t address,
                              std::uintptr_t other) {
   const DeviceRange range = DeviceRange::of(DeviceAddress(address), event.bytes);
-  Region *region = regions_.mirroring(device, HostAddress(other));
+  if (device == DeviceId::Host) return nullptr;
+  const bool hasHostCopy = event.purpose == observe::Transferred::Purpose::Data;
+  Region *region = hasHostCopy ? regions_.mirroring(device, HostAddress(other)) : nullptr;
   if (region && region->storage.contains(range)) return region;
   region = regions_.holding(device, range.begin);
   if (region && !region->storage.contains(range)) region = regions_.at(device, range.begin, Use::Routine);

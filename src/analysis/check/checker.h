@@ -6,6 +6,8 @@
 #include "check/store_permits.h"
 #include "mapping/map_list.h"
 
+#include <memory_resource>
+
 namespace ferry::check {
 
 // Follows the runtime's events and hands them to the checks. One lock guards everything.
@@ -86,6 +88,8 @@ private:
 
   StorePermits permits_;
   SpinLock lock_;
+  // This library's own malloc and free keep records.
+  std::pmr::unsynchronized_pool_resource regionMemory_;
   Labels labels_;
   Regions regions_;
   Kernels kernels_;

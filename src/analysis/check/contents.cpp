@@ -16,6 +16,12 @@ constexpr std::size_t alwaysCompared = 4096, mostBytesInSpan = 64 << 10, mostSpa
 // No padding is as long as an element. Where that size is unknown, a cache line stands in.
 constexpr std::size_t shortestFillRun = 4, fillRunOfUnknownType = 64;
 
+alignas(64) constexpr auto intactGuard = [] {
+  std::array<std::uint8_t, Analysis::guardBytes> bytes;
+  bytes.fill(fillByte);
+  return bytes;
+}();
+
 bool isFill(std::uint8_t byte) { return byte == fillByte; }
 
 bool isAll(HostRange range, std::uint8_t value) {
@@ -25,9 +31,7 @@ bool isAll(HostRange range, std::uint8_t value) {
 
 // The next run of at least `least` fill bytes, or an empty range.
 HostRange nextFillRun(HostRange range, std::size_t least) {
-  std::array<std::uint8_t, shortestFillRun> needle;
-  needle.fill(fillByte);
-  while (void *found = memmem(range.begin.pointer(), range.size(), needle.data(), std::min(least, needle.size()))) {
+  while (void *found = std::memchr(range.begin.pointer(), fillByte, range.size())) {
     const HostRange run{HostAddress(found),
                         HostAddress(std::find_if_not(static_cast<std::uint8_t *>(found), bytesAt(range.end), isFill))};
     if (run.size() >= least) return run;
@@ -127,7 +131,7 @@ void Contents::checkGuards(const Region &region, const Where &where) {
   for (const HostAddress begin :
        {inProcess(region.storage.begin) + -Analysis::guardBytes, inProcess(region.storage.end)}) {
     const HostRange zone = HostRange::of(begin, Analysis::guardBytes);
-    if (isAll(zone, fillByte)) continue;
+    if (std::memcmp(zone.begin.pointer(), intactGuard.data(), zone.size()) == 0) continue;
     HostRange hit = zone;
     while (isFill(*bytesAt(hit.begin))) hit.begin = hit.begin + 1;
     while (isFill(bytesAt(hit.end)[-1])) hit.end = hit.end + -1;

@@ -6,6 +6,8 @@
 #include <absl/container/btree_map.h>
 #include <pthread.h>
 
+#include <algorithm>
+
 namespace ferry::check::heap {
 namespace {
 
@@ -25,6 +27,20 @@ HostAddress slotOf(HostAddress begin) { return HostAddress(begin.bits() / granul
 Record *recordAt(HostAddress begin) {
   auto *record = reinterpret_cast<Record *>(records.find(slotOf(begin)));
   return record && record->bytes != 0 && begin.bits() % granule == 0 ? record : nullptr;
+}
+
+// At or before the address, and no further than a small block reaches. Null if there is none.
+HostAddress nearestRecordedStart(HostAddress address) {
+  const HostAddress lowest = address + -std::min(address.bits(), smallLimit);
+  HostAddress start;
+  SparseBytes::forEachPiece({slotOf(lowest), slotOf(address) + sizeof(Record)}, [&](HostRange slots) {
+    const auto *first = reinterpret_cast<const Record *>(records.find(slots.begin));
+    const std::span piece(first, first ? slots.size() / sizeof(Record) : 0);
+    if (const auto last = std::ranges::find_last_if(piece, [](Record each) { return each.bytes != 0; }))
+      start = HostAddress((slots.begin.bits() / sizeof(Record) + (last.begin() - piece.begin())) * granule);
+    return true;
+  });
+  return start;
 }
 
 Block blockOf(HostAddress begin, Record record) {
@@ -64,15 +80,11 @@ std::optional<Block> lookUp(HostAddress address, bool startWatching) {
       return *block;
     }
   }
-  const HostAddress last(address.bits() & -granule);
-  for (std::size_t back = 0; back < smallLimit; back += granule) {
-    Record *record = recordAt(last + -back);
-    if (!record) continue;
-    if (!blockOf(last + -back, *record).range.contains(address)) break;
-    if (startWatching) record->watched = 1;
-    return blockOf(last + -back, *record);
-  }
-  return std::nullopt;
+  const HostAddress begin = nearestRecordedStart(address);
+  Record *record = recordAt(begin);
+  if (!record || !blockOf(begin, *record).range.contains(address)) return std::nullopt;
+  if (startWatching) record->watched = 1;
+  return blockOf(begin, *record);
 }
 
 } // namespace

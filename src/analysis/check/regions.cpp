@@ -63,10 +63,9 @@ Region *Regions::inspectedAt(HostAddress address, std::size_t margin) const {
   for (std::size_t index = 0; index < devices_.size(); ++index) {
     Region *region = holding(DeviceId(index), DeviceAddress(address.bits()));
     if (region && region->inspected) return region;
-    const auto near = devices_[index].owners.byEnd().upper_bound(address.bits() - margin);
-    if (near != devices_[index].owners.byEnd().end() && near->second->guarded() &&
-        near->second->storage.begin.bits() <= address.bits() + margin)
-      return near->second;
+    const auto near = devices_[index].owners.from(DeviceAddress(address.bits() - margin));
+    if (!near.empty() && near.front()->guarded() && inProcess(near.front()->storage.begin) <= address + margin)
+      return near.front();
   }
   return nullptr;
 }
@@ -79,16 +78,13 @@ Region *Regions::mirroring(DeviceId id, HostAddress address) const {
 llvm::SmallVector<Region *, 4> Regions::mirroring(HostRange range) const {
   llvm::SmallVector<Region *, 4> regions;
   for (const OfDevice &device : devices_)
-    for (auto each = device.byHost.byEnd().upper_bound(range.begin.bits());
-         each != device.byHost.byEnd().end() && each->second->host.overlaps(range); ++each)
-      regions.push_back(each->second);
+    device.byHost.forEachIn(range, [&](Region &region) { regions.push_back(&region); });
   return regions;
 }
 
 std::vector<Region *> Regions::all() const {
   std::vector<Region *> regions;
-  for (const OfDevice &device : devices_)
-    for (const auto &[end, region] : device.owners.byEnd()) regions.push_back(region);
+  for (const OfDevice &device : devices_) regions.append_range(device.owners.from());
   return regions;
 }
 

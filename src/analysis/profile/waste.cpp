@@ -127,7 +127,7 @@ void WasteFinder::escaped(DeviceId device, HostAddress address) {
 
 void WasteFinder::programEnds() {
   for (const OfDevice &device : devices_.all())
-    for (const auto &[end, storage] : device.byStorage.byEnd())
+    for (Storage *storage : device.byStorage.from())
       for (const Send &send : std::exchange(storage->unused, {})) settle(*storage, send);
 }
 
