@@ -13,6 +13,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Most of a file's time goes to the headers that all of them include.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each target's files as one")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # Designated initialisers leave fields out on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)

@@ -24,7 +24,8 @@ set_target_properties(ferry_analysis PROPERTIES OUTPUT_NAME ferry-analysis LIBRA
 add_library(ferry_hooks STATIC hooks/hooks.cpp hooks/copy_hooks.cpp)
 target_include_directories(ferry_hooks PRIVATE .)
 target_compile_options(ferry_hooks PRIVATE -O2 -g0 -fno-exceptions -fno-sanitize=all)
-set_target_properties(ferry_hooks PROPERTIES OUTPUT_NAME ferry-hooks ARCHIVE_OUTPUT_DIRECTORY ${runtime_dir})
+set_target_properties(ferry_hooks PROPERTIES OUTPUT_NAME ferry-hooks UNITY_BUILD OFF
+                      ARCHIVE_OUTPUT_DIRECTORY ${runtime_dir})
 configure_file(hooks/check.specs ${runtime_dir}/check.specs COPYONLY)
 
 # A pass for Clang and Flang, which supply LLVM's symbols when they load it.

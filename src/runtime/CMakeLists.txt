@@ -8,6 +8,10 @@ function(ferry_add_part name)
   # Vectorised copies of small structs load what was just stored in narrower pieces, and stall.
   target_compile_options(${name} PRIVATE -fno-tree-slp-vectorize -fno-plt -fno-semantic-interposition -ftls-model=initial-exec)
   set_target_properties(${name} PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${FERRY_LTO})
+  if(NOT FERRY_SANITIZE)
+    # With a whole part in view, the flattened functions take many minutes to optimise.
+    set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
+  endif()
   target_sources(ferry_runtime PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()
 
@@ -51,6 +55,9 @@ set_source_files_properties(abi/openacc/routines/devices.cpp PROPERTIES
 # The assembler must see a symbol and its second version in one file.
 set_source_files_properties(abi/openmp/brief_tasks.cpp abi/openmp/interop_properties.cpp
                             PROPERTIES COMPILE_OPTIONS -fno-lto)
+
+# The analysis library has a definition of its own, and must be able to leave this file in the archive.
+set_source_files_properties(support/analysis.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The folder also holds Clang's own standard headers, so it must come last.
 set_source_files_properties(observe/ompt/ompt.cpp observe/ompt/tool.cpp PROPERTIES

@@ -15,6 +15,8 @@ target_link_options(fake_gpu PRIVATE LINKER:--exclude-libs,ALL)
 
 if(FERRY_CUDA_INCLUDE_DIR)
   ferry_add_fake(fake_cuda cuda OUTPUT_NAME cuda SOVERSION 1)
+  # It defines functions without the parameters that cuda.h gives them.
+  set_source_files_properties(fake/cuda/peer_runtime.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_include_directories(fake_cuda SYSTEM PUBLIC ${FERRY_CUDA_INCLUDE_DIR})
   target_link_libraries(fake_cuda PUBLIC fake_gpu)
   find_program(FERRY_PTXAS ptxas HINTS ${FERRY_CUDA_INCLUDE_DIR}/../bin ${FERRY_CUDA_INCLUDE_DIR}/../../../bin)

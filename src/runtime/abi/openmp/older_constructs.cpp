@@ -35,18 +35,18 @@ int runOlderRegion(const Call &call, const void *kernel, const Arguments &list, 
   std::uint32_t count, void **bases, void **begins, const std::int64_t *sizes, const std::uint64_t *types
 #define FERRY_NAMES const char *const *names, const Mapper *mappers
 
-#define FERRY_DATA_ENTRY_POINT(name, kind, nowait)                                                                     \
+#define FERRY_OLD_DATA_ENTRY_POINT(name, kind, nowait)                                                                 \
   FERRY_EXPORT void name(std::int64_t device, FERRY_ITEMS) noexcept {                                                  \
     runDataConstruct(kind, {nullptr, __builtin_return_address(0), device, nowait},                                     \
                      {count, bases, begins, sizes, types, nullptr, nullptr});                                          \
   }
 
-FERRY_DATA_ENTRY_POINT(__tgt_target_data_begin, Kind::Enter, false)
-FERRY_DATA_ENTRY_POINT(__tgt_target_data_end, Kind::Exit, false)
-FERRY_DATA_ENTRY_POINT(__tgt_target_data_update, Kind::Update, false)
-FERRY_DATA_ENTRY_POINT(__tgt_target_data_begin_nowait, Kind::Enter, true)
-FERRY_DATA_ENTRY_POINT(__tgt_target_data_end_nowait, Kind::Exit, true)
-FERRY_DATA_ENTRY_POINT(__tgt_target_data_update_nowait, Kind::Update, true)
+FERRY_OLD_DATA_ENTRY_POINT(__tgt_target_data_begin, Kind::Enter, false)
+FERRY_OLD_DATA_ENTRY_POINT(__tgt_target_data_end, Kind::Exit, false)
+FERRY_OLD_DATA_ENTRY_POINT(__tgt_target_data_update, Kind::Update, false)
+FERRY_OLD_DATA_ENTRY_POINT(__tgt_target_data_begin_nowait, Kind::Enter, true)
+FERRY_OLD_DATA_ENTRY_POINT(__tgt_target_data_end_nowait, Kind::Exit, true)
+FERRY_OLD_DATA_ENTRY_POINT(__tgt_target_data_update_nowait, Kind::Update, true)
 
 #define FERRY_REGION_ENTRY_POINTS(wait, nowait)                                                                        \
   FERRY_EXPORT int __tgt_target##wait(std::int64_t device, const void *kernel, FERRY_ITEMS) noexcept {                 \

@@ -20,7 +20,7 @@ std::string_view titleOf(const Construct &construct) {
   return construct.name ? construct.name : "a routine";
 }
 
-std::string_view nameOf(StorageChanged::Use use) {
+std::string_view wordFor(StorageChanged::Use use) {
   switch (use) {
   case StorageChanged::Use::Entry: return "mapped";
   case StorageChanged::Use::Private: return "private";
@@ -50,7 +50,7 @@ class DebugListener final : public Listener {
   void on(const ClausesRead &event) override {
     for (size_t index = 0; const Clause &clause : event.clauses)
       say("Entry {:2}: Base={}, Begin={}, Size={}, Type={:#x}, Name={}", index++, hex(clause.base), hex(clause.begin),
-          clause.bytes, clause.rawFlags, trace::nameOf(clause.name));
+          clause.bytes, clause.rawFlags, nameOf(clause.name));
   }
 
   void on(const ConstructRan &event) override {
@@ -63,7 +63,7 @@ class DebugListener final : public Listener {
   void on(const StorageChanged &event) override {
     say("{} {} bytes of {} storage at {} on device {}, Name={}",
         event.change == StorageChanged::Change::Allocated ? "Took" : "Gave back", event.storage.size(),
-        nameOf(event.use), hex(event.storage.begin), number(event.construct.device), trace::nameOf(event.name));
+        wordFor(event.use), hex(event.storage.begin), number(event.construct.device), nameOf(event.name));
   }
 
   void on(const Filled &event) override {

@@ -62,6 +62,7 @@ struct Clauses {
 inline bool staysOnHost(int flags) { return (~flags & 3) != 0; }
 
 inline constexpr Async::Spelling asyncSpelling{.sync = -2, .noValue = -1};
+inline constexpr int sync = asyncSpelling.sync;
 inline Async asyncOf(int argument) { return Async::of(argument, asyncSpelling); }
 
 enum class DeviceCode : int { Current = -1, None = 0, Default = 1, Host = 2, NotHost = 4, Nvidia = 5, Radeon = 8 };

@@ -7,7 +7,6 @@
 namespace ferry::acc::gcc {
 namespace {
 
-constexpr int sync = asyncSpelling.sync;
 using enum Construct::Kind;
 
 // Fortran's lengths are signed, and may be those of empty sections.

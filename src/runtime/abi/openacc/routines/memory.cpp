@@ -10,7 +10,6 @@
 namespace ferry::acc::gcc {
 namespace {
 
-constexpr int sync = asyncSpelling.sync;
 using plugin::Direction;
 
 void requireAddresses(const Construct &construct, const void *first, const void *second) {

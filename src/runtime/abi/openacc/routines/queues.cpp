@@ -5,7 +5,7 @@
 namespace ferry::acc::gcc {
 namespace {
 
-constexpr int sync = asyncSpelling.sync, selected = -1;
+constexpr int selected = -1;
 constexpr std::optional<int> all;
 
 Accelerator *numbered(Construct &construct, int number) {
