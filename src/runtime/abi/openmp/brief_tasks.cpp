@@ -1,10 +1,11 @@
 // Handing a `nowait` construct to one of libomp's helper threads costs microseconds, and the specification lets
 // a target task run at once instead. One that a CPU device has kept finishing sooner than that does so.
-#include "abi/openmp/libomp_entry_points.h"
+#include "abi/openmp/helper_threads.h"
 #include "observe/events.h"
 #include "platform/platform.h"
 
 #include <chrono>
+#include <optional>
 
 namespace ferry::openmp {
 namespace {
@@ -29,11 +30,13 @@ constinit std::atomic<long> tasksWithHelpers = 0;
 // Lies just before the task's shared variables.
 struct Preamble {
   TaskRoutine routine;
-  bool withHelpers;
+  bool withHelpers, mayRunKernelHere;
 };
 
 std::int32_t runTimed(std::int32_t thread, Task *task) {
   const Preamble preamble = static_cast<Preamble *>(task->shared)[-1];
+  std::optional<HelperInUse> helper;
+  if (preamble.withHelpers && preamble.mayRunKernelHere) helper.emplace();
   const auto start = std::chrono::steady_clock::now();
   const std::int32_t result = preamble.routine(thread, task);
   const bool wasBrief = std::chrono::steady_clock::now() - start < brief;
@@ -48,10 +51,11 @@ std::int32_t runTimed(std::int32_t thread, Task *task) {
   return result;
 }
 
-bool mayRunAtOnce(const LibompEntryPoints &libomp, TaskRoutine routine, std::int64_t number) {
+bool mayRunAtOnce(const LibompEntryPoints &libomp, TaskRoutine routine, const OffloadDevice *device) {
+  // Tools should see the order of events that a GPU would give.
+  if (observe::listening()) return false;
   const History &history = historyOf(routine);
   if (history.routine != routine || history.briefRuns < briefRunsNeeded || tasksWithHelpers != 0) return false;
-  const OffloadDevice *device = platform::readyDevice(number == defaultDevice ? defaultDeviceNumber() : number);
   // Only outside parallel regions does libomp run an ordinary task where it is made.
   return device && device->device.synchronous() && libomp.nestingLevel() == 0;
 }
@@ -66,16 +70,13 @@ FERRY_EXPORT Task *ferryAllocateTargetTask(const Ident *ident, std::int32_t thre
                                            std::int64_t device) noexcept {
   // The caller was linked against libomp.
   const LibompEntryPoints &libomp = *findLibomp();
-  // Tools should see the order of events that a GPU would give.
-  if (ferry::observe::listening())
-    return libomp.allocateTargetTask(ident, thread, flags, taskBytes, sharedBytes, routine, device);
-
-  const bool atOnce = mayRunAtOnce(libomp, routine, device);
+  const auto *ready = ferry::platform::readyDevice(device == defaultDevice ? defaultDeviceNumber() : device);
+  const bool atOnce = mayRunAtOnce(libomp, routine, ready);
   if (!atOnce) ++tasksWithHelpers;
   sharedBytes += sizeof(Preamble);
   Task *task = atOnce ? libomp.allocateTask(ident, thread, flags, taskBytes, sharedBytes, runTimed)
-                      : libomp.allocateTargetTask(ident, thread, flags, taskBytes, sharedBytes, runTimed, device);
-  task->shared = new (task->shared) Preamble{routine, !atOnce} + 1;
+                      : allocateDeferredTask(libomp, ident, thread, flags, taskBytes, sharedBytes, runTimed, device);
+  task->shared = new (task->shared) Preamble{routine, !atOnce, !ready || ready->device.synchronous()} + 1;
   return task;
 }
 

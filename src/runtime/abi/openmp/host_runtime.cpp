@@ -1,6 +1,6 @@
 #include "abi/openmp/host_runtime.h"
 
-#include "abi/openmp/libomp_entry_points.h"
+#include "abi/openmp/helper_threads.h"
 #include "support/environment.h"
 #include "support/libomp.h"
 
@@ -84,7 +84,8 @@ void startTargetTask(std::unique_ptr<TaskWork> work, std::span<void *const> depe
   };
   static constexpr Ident nowhere{{}, ";unknown;unknown;0;0;;"};
   const std::int32_t thread = runtime->threadNumber(&nowhere);
-  Task *task = runtime->allocateTargetTask(&nowhere, thread, 0, sizeof(Task), sizeof(void *), routine, defaultDevice);
+  Task *task =
+      allocateDeferredTask(*runtime, &nowhere, thread, 0, sizeof(Task), sizeof(void *), routine, defaultDevice);
   *static_cast<TaskWork **>(task->shared) = work.release();
   runtime->startTask(&nowhere, thread, task, static_cast<std::int32_t>(dependences.size()), dependences.data(), 0,
                      nullptr);
