@@ -26,9 +26,10 @@ Words operator+(Words first, const Words &second) {
   return first;
 }
 
+// Named here, it comes before libomp, and so it is Ferry that makes `nowait` tasks.
 Words findRuntime() {
   const std::string directory = runtimeDirectory();
-  return {"-L" + directory, "-Xlinker", "-rpath", "-Xlinker", directory};
+  return {"-L" + directory, "-Xlinker", "-rpath", "-Xlinker", directory, "-lferry"};
 }
 
 Words cpuDevice() { return {"-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu"}; }
@@ -57,7 +58,7 @@ Words gccPlugin(std::string_view name, const Compiler &compiler) {
 }
 
 Words gccFlags(const Compiler &compiler) {
-  return Words{"-fopenacc", "-foffload=disable"} + gccPlugin("globals", compiler) + findRuntime() + Words{"-lferry"};
+  return Words{"-fopenacc", "-foffload=disable"} + gccPlugin("globals", compiler) + findRuntime();
 }
 
 Words buildFlags(const Compiler &compiler) {

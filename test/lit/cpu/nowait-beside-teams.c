@@ -1,5 +1,6 @@
 // libomp aborts if a task is made for its helper threads while one of them is inside a kernel's teams.
 // RUN: %cc %s -o %t && %run %t
+// RUN: clang-22 $(%ferry flags clang-22) %s -o %t.linked && %t.linked
 
 #include <omp.h>
 #include <unistd.h>
